@@ -22,7 +22,7 @@ from console_driver import FakeMicrophone, Visitor
 from playwright.sync_api import sync_playwright
 
 import slu
-from slu._sound.audio import load_audio
+from slu._audio.audio import load_audio
 from slu._types import Samples, Seconds
 
 COMMANDS, TAKES = 5, 3

@@ -17,9 +17,9 @@ import soxr
 from measuring import exact_match
 from scipy.signal import butter, sosfilt
 
+from slu._audio.audio import load_audio
 from slu._corpus.manifest import example_to_json
 from slu._corpus.reading import read_examples
-from slu._sound.audio import load_audio
 from slu._types import SAMPLE_RATE, Floats
 
 

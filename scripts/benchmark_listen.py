@@ -16,8 +16,8 @@ import numpy as np
 import psutil
 
 import slu
-from slu._sound.audio import load_audio
-from slu._sound.endpointer import PAUSE
+from slu._audio.audio import load_audio
+from slu._audio.endpointer import PAUSE
 from slu._types import SAMPLE_RATE, Samples, Seconds
 
 BLOCK = SAMPLE_RATE // 20

@@ -18,9 +18,9 @@ import soundfile
 from measuring import exact_match, run_slu
 
 from slu._acoustics.pcm import speech_bounds
+from slu._audio.audio import load_audio
 from slu._corpus.reading import read_examples
 from slu._example import Example
-from slu._sound.audio import load_audio
 from slu._types import SAMPLE_RATE
 
 LONGEST_DELAY = 3.0

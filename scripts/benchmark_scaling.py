@@ -25,9 +25,9 @@ import soundfile
 import soxr
 from measuring import run_slu
 
+from slu._audio.audio import load_audio
 from slu._corpus.manifest import example_to_json
 from slu._corpus.reading import read_examples
-from slu._sound.audio import load_audio
 from slu._types import SAMPLE_RATE
 
 SIZES = {"files": (1_000, 10_000), "dask": (10_000,), "cores": (1_000,), "long": (10,), "learn": (350, 3_500)}

@@ -10,7 +10,7 @@ import time
 from itertools import accumulate
 from pathlib import Path
 
-from slu._induction.segmenter import segment
+from slu._learn.induction.segmenter import segment
 
 
 def main() -> None:

@@ -31,8 +31,8 @@ from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.client import AsyncTcpClient
 
 import slu
-from slu._sound.audio import load_audio
-from slu._sound.endpointer import PAUSE
+from slu._audio.audio import load_audio
+from slu._audio.endpointer import PAUSE
 from slu._templates.sentences import sentence_for
 from slu._types import SAMPLE_RATE, Samples, Seconds
 

@@ -24,7 +24,7 @@ from piper_voices import VOICES, Voice
 from threadpoolctl import threadpool_limits
 
 import slu
-from slu._home_assistant.connection import TOKEN_VARIABLE
+from slu._apps.home_assistant.connection import TOKEN_VARIABLE
 from slu._types import SAMPLE_RATE, Samples
 
 AREAS = (

@@ -13,7 +13,7 @@ import numpy as np
 
 from slu._acoustics.encoder import Encoder
 from slu._acoustics.encoder_weights import fetch_encoder
-from slu._sound.audio import load_audio
+from slu._audio.audio import load_audio
 from slu._types import SAMPLE_RATE, Floats, Samples
 
 WHOLE_INPUT = 30 * SAMPLE_RATE

@@ -30,7 +30,7 @@ from measuring import Run, run_slu
 from piper_voices import VOICES, Voice
 from websockets.sync.client import ClientConnection, connect
 
-from slu._home_assistant.connection import TOKEN_VARIABLE
+from slu._apps.home_assistant.connection import TOKEN_VARIABLE
 from slu._types import SAMPLE_RATE, Samples
 
 LAMP, HEATING = "light.bed_light", "climate.hvac"

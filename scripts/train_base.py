@@ -21,7 +21,7 @@ from slu._acoustics.filterbank import filterbank
 from slu._acoustics.network import run_network
 from slu._acoustics.pcm import levelled
 from slu._acoustics.states import HALVES, PHONE_STATES
-from slu._sound.audio import load_audio
+from slu._audio.audio import load_audio
 from slu._types import SAMPLE_RATE, Floats, Samples
 
 Line = dict[str, Any]

@@ -4,17 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from slu._batch.transcription import transcribe
+    from slu._apps.batch.transcription import transcribe
+    from slu._apps.evaluation.evaluate import evaluate
+    from slu._apps.live.listening import listen
     from slu._corpus.reading import read_examples
     from slu._errors import SluError
-    from slu._evaluation.evaluate import evaluate
     from slu._example import Example
-    from slu._live.listening import listen
+    from slu._learn.learning import learn
     from slu._meaning import Meaning
     from slu._model.model import Model
+    from slu._research.online_learner import OnlineLearner
     from slu._result import Result, Span
-    from slu._train.learning import learn
-    from slu._train.online_learner import OnlineLearner
 
 __all__ = [
     "Example",
@@ -36,15 +36,15 @@ _HOMES = {
     "Example": "_example",
     "Meaning": "_meaning",
     "Model": "_model.model",
-    "OnlineLearner": "_train.online_learner",
+    "OnlineLearner": "_research.online_learner",
     "Result": "_result",
     "SluError": "_errors",
     "Span": "_result",
-    "evaluate": "_evaluation.evaluate",
-    "learn": "_train.learning",
-    "listen": "_live.listening",
+    "evaluate": "_apps.evaluation.evaluate",
+    "learn": "_learn.learning",
+    "listen": "_apps.live.listening",
     "read_examples": "_corpus.reading",
-    "transcribe": "_batch.transcription",
+    "transcribe": "_apps.batch.transcription",
 }
 
 if not TYPE_CHECKING:  # A type checker that saw this would accept any misspelt name.

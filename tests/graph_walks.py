@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
+from slu._decode.reading import read_path
 from slu._grammar.graph import Step
-from slu._recognition.reading import read_path
 
 
 class Walker:

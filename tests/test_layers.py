@@ -10,15 +10,15 @@ import slu
 
 LAYERS = [
     {"_cli"},
-    {"_console"},
-    {"_service", "_actions", "_teach", "_live", "_report", "_evaluation", "_batch"},
-    {"_train"},
+    {"_apps"},
+    {"_research"},
+    {"_learn"},
     {"_model"},
-    {"_induction", "_online", "_templates", "_home_assistant"},
-    {"_recognition"},
+    {"_templates"},
+    {"_decode"},
     {"_language", "_acoustics"},
     {"_grammar"},
-    {"_corpus", "_sound", "_workers"},
+    {"_corpus", "_audio", "_workers"},
 ]
 HEIGHTS = {package: -depth for depth, layer in enumerate(LAYERS) for package in layer}
 ROOT = Path(slu.__file__).parent
@@ -43,12 +43,12 @@ def test_no_package_imports_a_higher_one_or_in_a_circle():
     upwards = [(a, b) for a in imports for b in imports[a] if HEIGHTS.get(b, -99) > HEIGHTS.get(a, -99)]
     assert not upwards
     TopologicalSorter(imports).prepare()
-    assert not imports["_model"] & {"_induction", "_online", "_templates"}
+    assert not imports["_model"] & {"_templates"}
 
 
 def test_parsing_loads_nothing_that_learns(demo_run, demo_corpus):
     script = "import slu, sys; slu.Model.load(sys.argv[1]).parse(sys.argv[2]); print(*sys.modules)"
     command = [sys.executable, "-c", script, demo_run[0], demo_corpus / "test" / "002.ogg"]
     loaded = set(subprocess.check_output(command, text=True).split())
-    assert "slu._recognition.adapted" in loaded
-    assert not loaded & {"slu._train", "slu._induction", "huggingface_hub", "gruut"}
+    assert "slu._decode.adapted" in loaded
+    assert not loaded & {"slu._learn", "slu._research", "huggingface_hub", "gruut"}

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import slu
 from benchmarks.bench import Bench
-from slu._induction.settings import LearnerSettings
-from slu._train.alignment_learning import blank_parts, learn_by_alignment
-from slu._train.base_choice import choose_base
+from slu._learn.alignment_learning import blank_parts, learn_by_alignment
+from slu._learn.base_choice import choose_base
+from slu._learn.induction.settings import LearnerSettings
 
 
 def barista_model(bench: Bench) -> Path:

@@ -14,7 +14,7 @@ import soundfile
 import soxr
 
 from slu import Example, Meaning
-from slu._sound.audio import load_audio
+from slu._audio.audio import load_audio
 from slu._types import SAMPLE_RATE, Samples
 
 _SLOTS = {

@@ -12,7 +12,7 @@ import soundfile
 from slu import Example, read_examples
 from slu._acoustics.augmentation import add_noise
 from slu._acoustics.augmentation_sounds import clatter
-from slu._sound.audio import load_audio
+from slu._audio.audio import load_audio
 from slu._types import SAMPLE_RATE, Samples
 
 _TALKERS = 6

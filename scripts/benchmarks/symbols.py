@@ -11,8 +11,8 @@ from chapter5.corpus import PARTS, Fold
 
 import slu
 from benchmarks.bench import Bench
-from slu._induction.settings import LearnerSettings
-from slu._train.alignment_learning import blank_parts, learn_by_alignment
+from slu._learn.alignment_learning import blank_parts, learn_by_alignment
+from slu._learn.induction.settings import LearnerSettings
 
 
 def robocup(bench: Bench) -> None:

@@ -15,8 +15,8 @@ from benchmarks import short_words
 from benchmarks.splits import Corpora, sound_of
 from slu import Example, Model, Result
 from slu._acoustics.augmentation_sounds import beep
+from slu._audio.endpointer import find_utterances
 from slu._resources import resource_folder
-from slu._sound.endpointer import find_utterances
 from slu._types import SAMPLE_RATE, Samples
 
 Figures = dict[str, float]

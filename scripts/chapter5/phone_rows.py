@@ -15,8 +15,8 @@ from chapter5.word_errors import error_rate
 from chapter5.workbench import Figures, Row, Workbench, figures_of
 from slu import Example, Meaning, Model, Result
 from slu._acoustics.first_pass import hear_phones
-from slu._induction.settings import LearnerSettings
 from slu._language.pronunciation import pronounce
+from slu._learn.induction.settings import LearnerSettings
 from slu._types import Samples
 
 _DEFAULTS = LearnerSettings()

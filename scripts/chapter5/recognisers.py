@@ -10,14 +10,14 @@ from chapter5.speech import Take
 from chapter5.workbench import Workbench
 from slu import Example, Model
 from slu._acoustics.pcm import FRAME, speech_bounds, to_pcm
+from slu._decode.backoff_trigram import TrigramRecogniser
+from slu._decode.sphinx import SphinxDecoder
+from slu._decode.sphinx_confidence import confidence_against_phones
 from slu._grammar import tree
 from slu._grammar.compiler import compile_grammar
 from slu._grammar.walking import grammar_words
 from slu._language.pronunciation import pronounce
 from slu._language.trigram import write_trigram
-from slu._recognition.backoff_trigram import TrigramRecogniser
-from slu._recognition.sphinx import SphinxDecoder
-from slu._recognition.sphinx_confidence import confidence_against_phones
 from slu._types import SAMPLE_RATE, Samples
 
 

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 from chapter5.corpus import Fold, spoken_words
 from chapter5.workbench import Workbench
 from slu import Example, Model
+from slu._decode.sphinx import SphinxDecoder
 from slu._grammar.graph import Arc, Graph
 from slu._language.pronunciation import pronounce
-from slu._recognition.sphinx import SphinxDecoder
 from slu._types import Samples
 
 _COMMENTS = 100

@@ -9,12 +9,12 @@ from typing import Any, TypeAlias
 from chapter5.corpus import Fold
 from chapter5.speech import TRAINING, Take, spoken
 from slu import Example, Model, Result
-from slu._evaluation.scores import score
+from slu._apps.evaluation.scores import score
+from slu._audio.audio import load_audio
 from slu._files import write_atomically
-from slu._induction.settings import LearnerSettings
-from slu._sound.audio import load_audio
-from slu._train.alignment_learning import blank_parts, learn_by_alignment
-from slu._train.base_choice import choose_base
+from slu._learn.alignment_learning import blank_parts, learn_by_alignment
+from slu._learn.base_choice import choose_base
+from slu._learn.induction.settings import LearnerSettings
 from slu._types import Samples
 
 Figures: TypeAlias = dict[str, float]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import slu
 from slu._grammar.names import tokenise
-from slu._online.learner import Learner
+from slu._research.learner import Learner
 
 Scores = tuple[float, float, float]
 """Precision, recall and F1."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from slu._meaning import Meaning
-from slu._online.referents import Referent, Words, intent_referent, value_referent
+from slu._research.referents import Referent, Words, intent_referent, value_referent
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,12 @@ import numpy as np
 import slu
 from online.folds import Fold, Scores, cross_validate, in_steps, measure, scores_of, teach
 from online.page import Page, percent, show
-from slu._online.bayes.learner import BayesLearner
-from slu._online.bayes.settings import BayesSettings
-from slu._online.network.learner import ConstructionNetwork
-from slu._online.network.retrieval import constructions
-from slu._online.network.settings import THESIS, NetworkSettings
-from slu._online.state import DEFAULT_PASSES, new_learner, write_state
+from slu._research.bayes.learner import BayesLearner
+from slu._research.bayes.settings import BayesSettings
+from slu._research.network.learner import ConstructionNetwork
+from slu._research.network.retrieval import constructions
+from slu._research.network.settings import THESIS, NetworkSettings
+from slu._research.state import DEFAULT_PASSES, new_learner, write_state
 
 DEFAULT = NetworkSettings()
 _STEP = 200

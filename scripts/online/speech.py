@@ -5,8 +5,8 @@ from pathlib import Path
 import slu
 from online.page import Page, percent, show
 from slu._model.parts import ModelParts
-from slu._online.state import DEFAULT_PASSES, new_learner
-from slu._train.online_learning import NO_MODEL, hear, teach
+from slu._research.online_learning import NO_MODEL, hear, teach
+from slu._research.state import DEFAULT_PASSES, new_learner
 
 
 def _batch_model(corpus: Path, folder: Path) -> ModelParts:

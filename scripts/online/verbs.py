@@ -13,11 +13,11 @@ import numpy as np
 from online.generated import child_directed, meaning
 from online.page import Page, curve, panels, percent, show
 from slu._meaning import Meaning
-from slu._online.network.learner import ConstructionNetwork
-from slu._online.network.settings import THESIS, NetworkSettings
-from slu._online.network.verb_retrieval import slots_taken_by
-from slu._online.network.words import WordLayer
-from slu._online.referents import Words, intent_referent
+from slu._research.network.learner import ConstructionNetwork
+from slu._research.network.settings import THESIS, NetworkSettings
+from slu._research.network.verb_retrieval import slots_taken_by
+from slu._research.network.words import WordLayer
+from slu._research.referents import Words, intent_referent
 
 CHAPTER_4 = replace(THESIS, verb_general=True, syntactic=False, word_entropy=1.01, path_entropy=1.01)
 """As in section 4.3: no entropy criterion and no syntactic step."""

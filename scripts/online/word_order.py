@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from online import generated
 from online.generated import ORDER_ROLES, ORDERS, Situation, gold_lexicon
 from online.page import Page, curve, panels, show, with_spread
-from slu._online.bayes.learner import BayesLearner
-from slu._online.bayes.order import ACTION, slot_role
-from slu._online.bayes.settings import PAPER, BayesSettings
-from slu._online.referents import Referent, is_intent
+from slu._research.bayes.learner import BayesLearner
+from slu._research.bayes.order import ACTION, slot_role
+from slu._research.bayes.settings import PAPER, BayesSettings
+from slu._research.referents import Referent, is_intent
 
 Generator = Callable[[int], list[Situation]]
 Runs = NDArray[np.float64]

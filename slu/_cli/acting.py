@@ -30,9 +30,9 @@ def acting(path: Path | None, dry_run: bool, model: "Model | None") -> Iterator[
         yield lambda _: None
         return
 
-    from slu._actions.dispatcher import Dispatcher
-    from slu._actions.reading import read_actions
-    from slu._batch.parsing import TaskParser
+    from slu._apps.actions.dispatcher import Dispatcher
+    from slu._apps.actions.reading import read_actions
+    from slu._apps.batch.parsing import TaskParser
 
     actions = read_actions(path, model.intents, TaskParser(model).slots()) if model else read_actions(path)
     with Dispatcher(actions, say if dry_run else None) as dispatcher:

@@ -8,9 +8,9 @@ from typing import BinaryIO
 
 import typer
 
-from slu._batch.result_file import ResultFile, json_line
-from slu._batch.run import Record, Work, key_of, run_batch
-from slu._batch.tasks import Task
+from slu._apps.batch.result_file import ResultFile, json_line
+from slu._apps.batch.run import Record, Work, key_of, run_batch
+from slu._apps.batch.tasks import Task
 from slu._cli.console import NOTHING_DONE, SOME_FAILED, counted, refuse_to_overwrite, say
 from slu._cli.result_table import ResultTable
 from slu._errors import SluError

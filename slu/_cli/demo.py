@@ -25,12 +25,12 @@ def demo(
     jobs: options.Jobs = None,
 ) -> None:
     """Learn a small smart home from the bundled recordings, then parse sentences it has not heard."""
+    from slu._apps.evaluation.evaluate import gold_meanings, parse_examples
+    from slu._apps.evaluation.scores import score
     from slu._corpus.reading import read_examples
-    from slu._evaluation.evaluate import gold_meanings, parse_examples
-    from slu._evaluation.scores import score
+    from slu._learn.learning import learn
     from slu._model.storage import check_writable
     from slu._progress import showing_progress
-    from slu._train.learning import learn
 
     if output is not None:
         check_writable(output, force=False)

@@ -10,7 +10,7 @@ from slu._cli import options
 from slu._cli.console import NOTHING_DONE, SOME_FAILED, counted, printable
 
 if TYPE_CHECKING:
-    from slu._evaluation.scores import Scores
+    from slu._apps.evaluation.scores import Scores
     from slu._example import Example
     from slu._meaning import Meaning
     from slu._result import Result
@@ -34,9 +34,9 @@ def evaluate(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Measure a model on examples whose meaning is known."""
+    from slu._apps.evaluation.evaluate import gold_meanings, parse_examples
+    from slu._apps.evaluation.scores import fault, score
     from slu._corpus.reading import read_all
-    from slu._evaluation.evaluate import gold_meanings, parse_examples
-    from slu._evaluation.scores import fault, score
     from slu._model.model import Model
     from slu._progress import showing_progress
 
@@ -66,7 +66,7 @@ def evaluate(
 
 
 def _error_json(kind: str | None, example: "Example", result: "Result") -> dict[str, Any]:
-    from slu._batch.tasks import Task
+    from slu._apps.batch.tasks import Task
 
     gold = example.meanings[0].to_json() if example.meanings else None
     fields = {"kind": kind, "source": example.source, **Task.of(example).origin()}

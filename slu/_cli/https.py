@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 import segno
 
+from slu._apps.console.certificate import own_addresses, own_certificate
+from slu._apps.service.sockets import Address, Tls
 from slu._cli.console import say
-from slu._console.certificate import own_addresses, own_certificate
-from slu._service.sockets import Address, Tls
 
 
 def own_tls(folder: Path, address: Address, names: Iterable[str]) -> Tls:

@@ -51,10 +51,10 @@ def learn(
 ) -> None:
     """Learn a model from utterances paired with what they might have meant, and from templates."""
     from slu._cli.sources import read_sources
+    from slu._learn import learning
     from slu._model.model import Model
     from slu._model.storage import check_writable
     from slu._progress import showing_progress
-    from slu._train import learning
 
     check_writable(output, force)
     earlier = Model.load(output) if resume else None

@@ -45,15 +45,15 @@ def listen(
     """Parse commands from a microphone as they are spoken."""
     from contextlib import ExitStack
 
+    from slu._apps.live import listening
+    from slu._apps.live.devices import find_device
+    from slu._apps.live.parse_options import ParseOptions
+    from slu._apps.live.push_to_talk import PushToTalk
+    from slu._apps.live.wake import WAKE_SECONDS
+    from slu._audio.endpointer import PAUSE
     from slu._cli import live_output
     from slu._cli.keys import watching_keys
-    from slu._live import listening
-    from slu._live.devices import find_device
-    from slu._live.parse_options import ParseOptions
-    from slu._live.push_to_talk import PushToTalk
-    from slu._live.wake import WAKE_SECONDS
     from slu._model.model import Model
-    from slu._sound.endpointer import PAUSE
 
     if list_devices:
         live_output.print_devices()

@@ -13,15 +13,15 @@ from rich.console import Console
 from rich.text import Text
 from threadpoolctl import threadpool_limits
 
-from slu._batch.result_file import json_line
-from slu._batch.run import Record
+from slu._apps.batch.result_file import json_line
+from slu._apps.batch.run import Record
+from slu._apps.live.blocks import to_stream
+from slu._apps.live.devices import Device, input_devices
+from slu._apps.live.listening import Listener, microphone
+from slu._apps.live.push_to_talk import PushToTalk
 from slu._cli.console import printable, say
 from slu._cli.meter import meter_line, metered
 from slu._errors import SluError
-from slu._live.blocks import to_stream
-from slu._live.devices import Device, input_devices
-from slu._live.listening import Listener, microphone
-from slu._live.push_to_talk import PushToTalk
 from slu._meaning import Meaning
 from slu._result import Result
 from slu._types import SAMPLE_RATE, Samples

@@ -31,8 +31,8 @@ def parse(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Find the intent and slots of recordings or text."""
-    from slu._batch.parsing import TaskParser
-    from slu._batch.tasks import Task, gather_tasks
+    from slu._apps.batch.parsing import TaskParser
+    from slu._apps.batch.tasks import Task, gather_tasks
     from slu._cli.batch import run_and_write
     from slu._corpus.columns import slot_heading
     from slu._model.model import Model

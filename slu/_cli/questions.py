@@ -3,11 +3,11 @@
 from rich.console import Console
 from rich.text import Text
 
+from slu._apps.teach.commands import Choice, typed_values
+from slu._apps.teach.workbook import Workbook
 from slu._cli.console import printable
 from slu._corpus.limits import MOST_SLOTS
 from slu._grammar.numbers import NumberRange
-from slu._teach.commands import Choice, typed_values
-from slu._teach.workbook import Workbook
 
 
 def ask(question: str) -> str:

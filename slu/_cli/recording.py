@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from rich.console import Console
 from rich.text import Text
 
+from slu._apps.live.devices import Device
+from slu._apps.live.listening import endpointer
+from slu._apps.live.microphone import muted_advice, record
+from slu._apps.teach.hearing import hear_take
+from slu._apps.teach.workbook import Workbook
 from slu._cli.console import printable
 from slu._cli.live_output import meaning_text
 from slu._cli.meter import meter_line, metered
 from slu._cli.questions import ask, confirm
 from slu._example import Example
-from slu._live.devices import Device
-from slu._live.listening import endpointer
-from slu._live.microphone import muted_advice, record
 from slu._meaning import Meaning
-from slu._teach.hearing import hear_take
-from slu._teach.workbook import Workbook
 from slu._types import SAMPLE_RATE, Samples, Seconds
 
 

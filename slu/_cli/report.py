@@ -24,12 +24,12 @@ def report(
     jobs: options.Jobs = None,
 ) -> None:
     """Show what a model learned, and where it goes wrong, in one web page."""
+    from slu._apps.report.page import write_page
+    from slu._apps.report.trial import run_trial
     from slu._corpus.reading import read_all
     from slu._files import write_atomically
     from slu._model.model import Model
     from slu._progress import showing_progress
-    from slu._report.page import write_page
-    from slu._report.trial import run_trial
 
     if output.is_dir() or (output.is_file() and output.suffix.lower() not in (".html", ".htm")):
         raise SluError(f"{output}: this is no web page, so it will not be replaced; name a FILE.html")

@@ -6,8 +6,8 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from slu._batch.run import Record
-from slu._batch.tasks import Task
+from slu._apps.batch.run import Record
+from slu._apps.batch.tasks import Task
 from slu._cli.console import clock, printable
 from slu._meaning import Meaning
 

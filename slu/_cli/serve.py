@@ -14,8 +14,8 @@ from slu._errors import SluError
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
-    from slu._live.parse_options import ParseOptions
-    from slu._service.service import Service
+    from slu._apps.live.parse_options import ParseOptions
+    from slu._apps.service.service import Service
 
 _MOST_PORT = 65_535
 
@@ -61,12 +61,12 @@ def serve(
     """Serve a model to programs, browsers and Home Assistant."""
     from contextlib import AbstractAsyncContextManager, ExitStack
 
+    from slu._apps.live.parse_options import ParseOptions
+    from slu._apps.service.access import MAKE_TOKEN, Access
+    from slu._apps.service.app import create_app
+    from slu._apps.service.server import Server
+    from slu._apps.service.sockets import Address, Tls, allowed_networks, place_of
     from slu._files import read_text
-    from slu._live.parse_options import ParseOptions
-    from slu._service.access import MAKE_TOKEN, Access
-    from slu._service.app import create_app
-    from slu._service.server import Server
-    from slu._service.sockets import Address, Tls, allowed_networks, place_of
 
     token = read_text(token_file).strip() if token_file else os.environ.get("SLU_TOKEN", "").strip() or None
     access, address = Access(token, tuple(allow_host or ())), Address.find(host, port)
@@ -95,8 +95,8 @@ def serve(
         service.act_with(stack.enter_context(acting(actions, dry_run, service.holder.model)))
         beside: list[AbstractAsyncContextManager[None]] = []
         if wyoming is not None:
-            from slu._service.discovery import announced
-            from slu._service.wyoming_server import WyomingServer
+            from slu._apps.service.discovery import announced
+            from slu._apps.service.wyoming_server import WyomingServer
 
             speech_address = Address.find(wyoming_host or host, wyoming)
             speech = stack.enter_context(speech_address.listen())
@@ -113,12 +113,12 @@ def serve(
 
 def _service(folder: Path, parsing: "ParseOptions") -> tuple["Service", list["APIRouter"]]:
     """A model must load. A folder of `slu teach` may have none yet, or one that needs learning again."""
+    from slu._apps.service.holder import ModelHolder
+    from slu._apps.service.service import Service
     from slu._model.decoders import check_decoder
     from slu._model.folder import current
     from slu._model.header import HEADER_FILE
     from slu._model.storage import LEXICON_FILE
-    from slu._service.holder import ModelHolder
-    from slu._service.service import Service
 
     check_decoder(parsing.decoder)
     if any((current(folder) / name).exists() for name in (HEADER_FILE, LEXICON_FILE)):
@@ -127,9 +127,9 @@ def _service(folder: Path, parsing: "ParseOptions") -> tuple["Service", list["AP
         holder.require()
         return Service(holder), []
 
-    from slu._console.routes import console_router
-    from slu._console.service import ConsoleService
-    from slu._teach.workbook import Workbook
+    from slu._apps.console.routes import console_router
+    from slu._apps.console.service import ConsoleService
+    from slu._apps.teach.workbook import Workbook
 
     workbook = Workbook(folder)
     holder = ModelHolder(workbook.model, parsing)

@@ -24,7 +24,7 @@ def read_sources(paths: list[Path], home: str | None, language: str | None, *, s
         raise SluError("nothing to learn from: give examples, a template file or --home-assistant URL")
     templates = read_templates(filter(is_template, paths), language)
     if home is not None:
-        from slu._home_assistant.importing import read_home_assistant
+        from slu._apps.home_assistant.importing import read_home_assistant
 
         templates += read_home_assistant(home, templates.language)
     examples = read_all(path for path in paths if not is_template(path))

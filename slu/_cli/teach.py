@@ -27,8 +27,8 @@ def teach(
     jobs: options.Jobs = None,
 ) -> None:
     """Record your own commands, in your own words, and learn them."""
+    from slu._audio.endpointer import PAUSE
     from slu._cli.teaching import run_teaching
-    from slu._sound.endpointer import PAUSE
 
     pause = PAUSE if pause is None else pause
     raise typer.Exit(run_teaching(folder, takes, speaker, device, pause, effort, jobs))

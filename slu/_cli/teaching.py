@@ -5,21 +5,21 @@ from pathlib import Path
 
 from rich.console import Console
 
+from slu._apps.live.devices import find_device
+from slu._apps.live.listening import Listener, endpointer
+from slu._apps.teach.lessons import Lesson
+from slu._apps.teach.prompts import plan_prompts
+from slu._apps.teach.workbook import Workbook
 from slu._cli.console import INTERRUPTED, counted, printable
 from slu._cli.live_output import print_results
 from slu._cli.questions import ask_for_commands, confirm
 from slu._cli.recording import Recorder
 from slu._cli.summary import describe_summary
 from slu._errors import SluError
-from slu._live.devices import find_device
-from slu._live.listening import Listener, endpointer
 from slu._meaning import Meaning
 from slu._model.model import Model
 from slu._model.storage import check_writable
 from slu._progress import showing_progress
-from slu._teach.lessons import Lesson
-from slu._teach.prompts import plan_prompts
-from slu._teach.workbook import Workbook
 from slu._types import Seconds
 
 _EXTRA_TAKES = 2

@@ -18,8 +18,8 @@ def transcribe(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Write the phones that the first pass hears, with their times."""
-    from slu._batch.tasks import gather_tasks
-    from slu._batch.transcription import transcribe_task
+    from slu._apps.batch.tasks import gather_tasks
+    from slu._apps.batch.transcription import transcribe_task
     from slu._cli.batch import run_and_write
 
     run_and_write(

@@ -33,10 +33,10 @@ def update(
 ) -> None:
     """Add commands, values, speakers or corrections to a model, without its earlier audio."""
     from slu._cli.sources import read_sources
+    from slu._learn import learning
     from slu._model.model import Model
     from slu._model.storage import check_writable
     from slu._progress import showing_progress
-    from slu._train import learning
 
     earlier, folder = Model.load(model), output or model
     check_writable(folder, force=force or folder.resolve() == model.resolve())

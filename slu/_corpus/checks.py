@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from slu._audio.audio import audio_blocks
 from slu._corpus import limits
 from slu._corpus.meanings import brief, parse_meaning
 from slu._corpus.problems import Problems
@@ -11,7 +12,6 @@ from slu._example import Example
 from slu._meaning import Meaning
 from slu._phones import parse_phones
 from slu._progress import track
-from slu._sound.audio import audio_blocks
 from slu._types import SAMPLE_RATE
 
 

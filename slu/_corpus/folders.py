@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
+from slu._audio.formats import is_audio_name
 from slu._corpus.meanings import meaning_of_label
 from slu._corpus.problems import Problems
 from slu._errors import SluError
 from slu._example import Example
 from slu._meaning import Meaning
-from slu._sound.formats import is_audio_name
 
 Split = Literal["train", "test"]
 

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
+from slu._audio.formats import is_audio_name
 from slu._corpus.table import Table
 from slu._errors import SluError
-from slu._sound.formats import is_audio_name
 
 _FIRST_LABEL = re.compile(r"\s*+[0-9][0-9.,]*+\t[0-9][0-9.,]*+\t[^\t\n]*+\t*+(\n|\Z)")
 _FREQUENCIES = re.compile(r"^\\\t.*", re.MULTILINE)

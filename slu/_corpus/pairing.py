@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from slu._audio.audio import audio_blocks, stated_seconds
+from slu._audio.endpointer import find_utterances
+from slu._audio.track import BLOCK_SECONDS
 from slu._corpus.events import Event
 from slu._corpus.limits import MOST_CANDIDATES
 from slu._example import Example
 from slu._meaning import Meaning
 from slu._progress import track
-from slu._sound.audio import audio_blocks, stated_seconds
-from slu._sound.endpointer import find_utterances
-from slu._sound.track import BLOCK_SECONDS
 from slu._types import SAMPLE_RATE, Samples, Seconds
 
 

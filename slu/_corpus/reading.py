@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from slu._audio.formats import is_audio_name
 from slu._corpus.example_table import table_examples
 from slu._corpus.folders import MANIFEST_SUFFIXES, Split, labelled_examples, listing_in
 from slu._corpus.manifest import example_from_json, json_lines
@@ -13,7 +14,6 @@ from slu._corpus.slurp import SlurpReader, is_slurp
 from slu._errors import SluError
 from slu._example import Example
 from slu._files import read_spreadsheet_text
-from slu._sound.formats import is_audio_name
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 

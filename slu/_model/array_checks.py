@@ -14,10 +14,10 @@ def check_arrays(arrays: Arrays) -> None:
         if array.dtype.kind not in "iuf" or not np.isfinite(array).all():
             raise SluError(f"{name} holds something other than finite numbers")
     if not has_base(arrays):
-        from slu._recognition.format1.checks import check_format1
+        from slu._model.format1.checks import check_format1
 
         return check_format1(arrays)
-    from slu._recognition.calibration import WEIGHTS, Calibration
+    from slu._decode.calibration import WEIGHTS, Calibration
 
     check_head(arrays)
     named_array(arrays, KEYS, np.uint8, None)

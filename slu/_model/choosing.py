@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from slu._decode.decoder import THRESHOLD
 from slu._errors import SluError
 from slu._meaning import Value, value_key
-from slu._recognition.decoder import THRESHOLD
 from slu._result import Alternative, Partial, Result
 
 Values: TypeAlias = Mapping[str, Iterable[Value]]

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from slu._acoustics.base import has_base
+from slu._decode.decoder import Reader, SingleReader
 from slu._errors import SluError
 from slu._grammar.corrections import corrected_graph, corrected_sentences
 from slu._grammar.graph import Graph, OpenSlots
@@ -16,15 +17,14 @@ from slu._language.confusions import usual_confusions
 from slu._language.trigram import TRIGRAM_FILE
 from slu._language.wording import REFUSALS_FILE, Wording
 from slu._model.parts import HARMLESS_FILE, ModelParts
-from slu._recognition.decoder import Reader, SingleReader
 from slu._result import Result
 
 # The decoders are imported late: each pays for libraries that the others do without.
 if TYPE_CHECKING:
-    from slu._recognition.adapted import Vocabulary
-    from slu._recognition.sphinx import SphinxDecoder
-    from slu._recognition.symbolic_phones import PhoneParser
-    from slu._recognition.symbolic_text import TextParser
+    from slu._decode.adapted import Vocabulary
+    from slu._decode.sphinx import SphinxDecoder
+    from slu._decode.symbolic_phones import PhoneParser
+    from slu._decode.symbolic_text import TextParser
 
 _NARROWINGS_KEPT = 4
 
@@ -64,7 +64,7 @@ class Decoders:
 
     @cached_property
     def vocabulary(self) -> "Vocabulary":
-        from slu._recognition.adapted import Vocabulary
+        from slu._decode.adapted import Vocabulary
 
         parts = self._parts
         harmless = read_lexicon(parts.attachments.get(HARMLESS_FILE, ""), HARMLESS_FILE)
@@ -75,7 +75,7 @@ class Decoders:
 
     @cached_property
     def text_parser(self) -> "TextParser":
-        from slu._recognition.symbolic_text import TextParser
+        from slu._decode.symbolic_text import TextParser
 
         parts = self._parts
         wording = Wording.of(parts.settings, parts.attachments, parts.alignments)
@@ -83,7 +83,7 @@ class Decoders:
 
     @cached_property
     def phone_parser(self) -> "PhoneParser":
-        from slu._recognition.symbolic_phones import PhoneParser
+        from slu._decode.symbolic_phones import PhoneParser
 
         return PhoneParser(self.graph, self._parts.lexicon, usual_confusions())
 
@@ -95,10 +95,10 @@ class Decoders:
 
     @cached_property
     def _stock(self) -> Reader:
-        from slu._recognition.backoff import BackoffDecoder
+        from slu._decode.backoff import BackoffDecoder
 
         if self._parts.settings.get("match") == "phones":
-            from slu._recognition.symbolic_phones import PhoneDecoder
+            from slu._decode.symbolic_phones import PhoneDecoder
 
             return SingleReader(PhoneDecoder(self.phone_parser))
         if trigram := self._parts.attachments.get(TRIGRAM_FILE):
@@ -114,15 +114,15 @@ class Decoders:
                 "with --match sound; leave the decoder at its default"
             )
         if has_base(arrays):
-            from slu._recognition.adapted import AdaptedDecoder
+            from slu._decode.adapted import AdaptedDecoder
 
             return AdaptedDecoder.from_arrays(self.vocabulary, arrays)
-        from slu._recognition.format1.decoder import Format1Decoder
+        from slu._model.format1.decoder import Format1Decoder
 
         return SingleReader(Format1Decoder(self.graph, self._parts.lexicon, arrays))
 
     @cached_property
     def _sphinx(self) -> "SphinxDecoder":
-        from slu._recognition.sphinx import SphinxDecoder
+        from slu._decode.sphinx import SphinxDecoder
 
         return SphinxDecoder(self.graph, self._parts.lexicon)

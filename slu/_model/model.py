@@ -12,6 +12,8 @@ from typing import Any, Self
 
 from numpy.typing import ArrayLike
 
+from slu._audio.audio import AudioError, load_audio, to_samples
+from slu._decode.decoder import on_common_scale
 from slu._errors import SluError
 from slu._example import Example
 from slu._grammar.paths import intents_of
@@ -21,9 +23,7 @@ from slu._model.decoders import Decoders
 from slu._model.parts import ModelParts
 from slu._model.storage import load_parts, save_parts
 from slu._phones import parse_phones
-from slu._recognition.decoder import on_common_scale
 from slu._result import Result
-from slu._sound.audio import AudioError, load_audio, to_samples
 from slu._types import SAMPLE_RATE, Samples
 
 LONGEST_UTTERANCE = 120
@@ -155,7 +155,7 @@ class Model:
 
 def _learning() -> ModuleType:
     """The one way up the layers, taken only by `update` and `forget`: parsing imports nothing that learns."""
-    return import_module("slu._train.learning")
+    return import_module("slu._learn.learning")
 
 
 def _utterance(audio: str | os.PathLike[str] | ArrayLike, rate: float | None) -> Samples:

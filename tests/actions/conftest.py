@@ -9,8 +9,8 @@ import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from slu._actions.dispatcher import Dispatcher
-from slu._actions.reading import read_actions
+from slu._apps.actions.dispatcher import Dispatcher
+from slu._apps.actions.reading import read_actions
 
 PATIENCE = 60
 

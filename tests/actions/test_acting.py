@@ -3,7 +3,7 @@ import os
 import time
 
 from slu import Result, Span
-from slu._actions import dispatcher as dispatching
+from slu._apps.actions import dispatcher as dispatching
 
 AWKWARD = "a b; $(touch owned) {room} ${HOME} 'é\"/?&#"
 

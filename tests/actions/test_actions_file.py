@@ -6,8 +6,8 @@ import pytest
 import yaml
 
 from slu import Result, SluError
-from slu._actions.dispatcher import Dispatcher
-from slu._actions.reading import read_actions
+from slu._apps.actions.dispatcher import Dispatcher
+from slu._apps.actions.reading import read_actions
 
 FILE = """broker: mqtt://127.0.0.1:1
 actions:

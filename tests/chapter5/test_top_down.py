@@ -7,8 +7,8 @@ from chapter5.phone_errors import with_phone_errors
 from chapter5.segmentation import well_cut_share
 
 from slu import Example, Meaning, Model
-from slu._induction.settings import LearnerSettings
-from slu._train.alignment_learning import blank_parts, learn_by_alignment
+from slu._learn.alignment_learning import blank_parts, learn_by_alignment
+from slu._learn.induction.settings import LearnerSettings
 
 PLAYERS = [f"{team}{number}" for team, number in product(("pink", "purple"), range(2, 12))]
 PHRASINGS = [

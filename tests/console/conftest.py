@@ -8,14 +8,14 @@ import uuid
 import httpx
 import pytest
 
-from slu._console.routes import console_router
-from slu._console.service import ConsoleService
-from slu._service.access import Access
-from slu._service.app import create_app
-from slu._service.holder import ModelHolder
-from slu._service.server import Server
-from slu._sound.audio import load_audio
-from slu._teach.workbook import Workbook, wave_of
+from slu._apps.console.routes import console_router
+from slu._apps.console.service import ConsoleService
+from slu._apps.service.access import Access
+from slu._apps.service.app import create_app
+from slu._apps.service.holder import ModelHolder
+from slu._apps.service.server import Server
+from slu._apps.teach.workbook import Workbook, wave_of
+from slu._audio.audio import load_audio
 
 PATIENCE = 120
 

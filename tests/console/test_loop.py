@@ -4,8 +4,8 @@ import pytest
 import soxr
 
 import slu
-from slu._teach.lessons import Lesson
-from slu._teach.workbook import wave_of
+from slu._apps.teach.lessons import Lesson
+from slu._apps.teach.workbook import wave_of
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

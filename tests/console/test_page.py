@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import slu
-from slu._console.certificate import own_certificate
-from slu._service.access import Access
-from slu._service.sockets import Tls
-from slu._sound.audio import load_audio
-from slu._teach.workbook import wave_of
+from slu._apps.console.certificate import own_certificate
+from slu._apps.service.access import Access
+from slu._apps.service.sockets import Tls
+from slu._apps.teach.workbook import wave_of
+from slu._audio.audio import load_audio
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

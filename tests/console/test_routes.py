@@ -15,11 +15,11 @@ from home_assistant.mock import TOKEN, mock_home
 from small_home import answers_of_a_home
 
 import slu
-from slu._console.certificate import own_certificate
-from slu._home_assistant.connection import TOKEN_VARIABLE
-from slu._service.access import Access
-from slu._service.service import Heard
-from slu._teach.workbook import wave_of
+from slu._apps.console.certificate import own_certificate
+from slu._apps.home_assistant.connection import TOKEN_VARIABLE
+from slu._apps.service.access import Access
+from slu._apps.service.service import Heard
+from slu._apps.teach.workbook import wave_of
 
 SENTENCES = """
 language: en

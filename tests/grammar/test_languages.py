@@ -10,6 +10,7 @@ import pocketsphinx
 import pytest
 from written_models import HOME, grammar_of
 
+from slu._decode.sphinx_fsg import build_fsg
 from slu._grammar.compiler import compile_grammar, restrict
 from slu._grammar.graph import CloseSlots
 from slu._grammar.jsgf_reader import read_jsgf
@@ -29,7 +30,6 @@ from slu._grammar.tree import (
     ValueTag,
     Word,
 )
-from slu._recognition.sphinx_fsg import build_fsg
 
 LONGEST = 4
 SENTENCES = [words for length in range(LONGEST + 1) for words in product("ab", repeat=length)]

@@ -5,11 +5,11 @@ from collections import defaultdict
 from graph_walks import Walker
 
 from slu import Meaning
+from slu._decode.reading import read_path
 from slu._grammar.compiler import compile_grammar
 from slu._grammar.jsgf_reader import read_jsgf
 from slu._grammar.meanings import best_words, forms_of, restrict_to_meaning
 from slu._grammar.widening import allow_missing, with_refusals
-from slu._recognition.reading import read_path
 from slu._result import Partial
 
 GRAPH = compile_grammar(

@@ -1,9 +1,9 @@
 """What ambiguous contexts can make of speech, and how it is put right."""
 
 from slu import Meaning
-from slu._induction.alignment import Alignment, Entry, Token
-from slu._induction.candidates import Contexts
-from slu._induction.companions import reframed
+from slu._learn.induction.alignment import Alignment, Entry, Token
+from slu._learn.induction.candidates import Contexts
+from slu._learn.induction.companions import reframed
 from slu._phones import PHONE_INDEX
 
 GO, HALL, HOME = "G OW T UW", "HH AO L", "B AE K HH OW M"

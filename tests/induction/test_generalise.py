@@ -5,15 +5,15 @@ from dataclasses import replace
 import jsgf
 import pytest
 
+from slu._decode.reading import read_path
 from slu._errors import SluError
 from slu._grammar.compiler import compile_grammar
 from slu._grammar.graph import Step
 from slu._grammar.jsgf_reader import read_jsgf
 from slu._grammar.jsgf_writer import write_jsgf
-from slu._induction.generalise import generalise
-from slu._induction.patterns import Carrier, Morpheme, Pattern
+from slu._learn.induction.generalise import generalise
+from slu._learn.induction.patterns import Carrier, Morpheme, Pattern
 from slu._meaning import Meaning
-from slu._recognition.reading import read_path
 
 
 def pattern(intent, text, count=1, **constants):

@@ -13,11 +13,11 @@ from inputs.sounds import write_talk
 import slu
 from slu import Meaning, Result
 from slu._alignment_record import AlignmentRecord
-from slu._batch.run import key_of, run_batch
-from slu._batch.tasks import Task
+from slu._apps.batch.run import key_of, run_batch
+from slu._apps.batch.tasks import Task
+from slu._apps.evaluation.scores import score
 from slu._cli.console import printable
 from slu._cli.result_table import ResultTable
-from slu._evaluation.scores import score
 
 
 def write_lines(name, *records):

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from slu import SluError
-from slu._live.devices import find_device
-from slu._live.microphone import record
+from slu._apps.live.devices import find_device
+from slu._apps.live.microphone import record
 
 ARRAY = "Microphone Array (Realtek High Definition Audio)"
 NAMES = [ARRAY[:31], ARRAY, ARRAY, "Headset Microphone (USB)"]

@@ -12,8 +12,8 @@ import soundfile
 from inputs.sounds import RATE, babble, encoded
 
 from slu import SluError
-from slu._batch.tasks import gather_tasks
-from slu._sound.audio import AudioTooLong, decode_audio, load_audio
+from slu._apps.batch.tasks import gather_tasks
+from slu._audio.audio import AudioTooLong, decode_audio, load_audio
 
 SOUND = babble(5)
 
@@ -155,5 +155,5 @@ def test_randomly_damaged_uploads_give_sound_or_a_message(container, codec):
 
 def test_a_plain_file_does_not_wait_for_ffmpeg_to_load(tmp_path):
     soundfile.write(tmp_path / "a.flac", SOUND, RATE)
-    program = "import sys, slu._sound.audio as a; a.load_audio(sys.argv[1]); sys.exit('av' in sys.modules)"
+    program = "import sys, slu._audio.audio as a; a.load_audio(sys.argv[1]); sys.exit('av' in sys.modules)"
     subprocess.run([sys.executable, "-c", program, tmp_path / "a.flac"], check=True, timeout=120)

@@ -8,9 +8,9 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
+from slu._decode.beam_search import beam_search
+from slu._decode.search_space import spell_out
 from slu._grammar.graph import Arc, Graph, OpenSlots, SetIntent
-from slu._recognition.beam_search import beam_search
-from slu._recognition.search_space import spell_out
 
 STATE_OF = {"AA": 0, "B": 1, "K": 2}
 LOOPS = [([3], -1.0)]

@@ -10,7 +10,7 @@ import numpy as np
 from slu._acoustics.phone_loop import free_phones
 from slu._acoustics.spans import fill_span
 from slu._acoustics.states import PHONE_STATES, phone_chain
-from slu._induction.kernels import NEVER, POSSIBLE, best_route, place_once, span_ends, spot
+from slu._learn.induction.kernels import NEVER, POSSIBLE, best_route, place_once, span_ends, spot
 
 STATES = 4
 

@@ -6,8 +6,8 @@ from pocketsphinx import Config, LogMath, NGramModel
 
 from slu._grammar.tree import Grammar, Sequence, Word
 from slu._language.trigram import TRIGRAM_FILE, write_trigram
+from slu._learn.spoken_text import with_speech_support
 from slu._model.parts import ModelParts
-from slu._train.spoken_text import with_speech_support
 
 
 def chances_from(sentences, folder):

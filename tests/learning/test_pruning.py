@@ -8,9 +8,9 @@ import soxr
 
 import slu
 from slu import Example, Meaning
-from slu._sound.audio import load_audio
-from slu._train import sound_learning
-from slu._train.sound_lesson import learn_sounds
+from slu._audio.audio import load_audio
+from slu._learn import sound_learning
+from slu._learn.sound_lesson import learn_sounds
 
 
 def with_a_slurred_form(*arguments, **options):

@@ -9,7 +9,7 @@ import pytest
 import slu
 from slu import Example, Meaning, SluError
 from slu._acoustics import encoder_weights
-from slu._train.holding_out import hold_out
+from slu._learn.holding_out import hold_out
 
 ROOMS = ("kitchen", "bedroom", "garage", "office", "living room")
 

@@ -7,8 +7,8 @@ from benchmark_typed import make_examples
 
 import slu
 from slu import Example, Meaning, Model
+from slu._decode.symbolic_text import TextParser
 from slu._language.wording import Wording
-from slu._recognition.symbolic_text import TextParser
 
 NAMES = [
     *("Lamp", "Lamp 2", "Lamp 12", "Desk", "Desk lamp", "TV", "AC", "U.P.S.", "Nora's lamp", "Wi-Fi plug"),

@@ -14,7 +14,7 @@ from written_models import HOME, grammar_of
 
 import slu
 from slu import Example, Meaning, Model, SluError
-from slu._batch.tasks import Task
+from slu._apps.batch.tasks import Task
 from slu._cli.app import app
 from slu._cli.result_table import ResultTable
 from slu._grammar.compiler import compile_grammar

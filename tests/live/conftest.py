@@ -13,7 +13,7 @@ import pytest
 import soxr
 
 import slu
-from slu._sound.audio import load_audio
+from slu._audio.audio import load_audio
 
 PATIENCE = 180
 """Seconds. Whatever a test has started is killed after this, so that no read waits for ever."""

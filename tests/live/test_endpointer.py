@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from slu._sound.endpointer import LONGEST, find_utterances
+from slu._audio.endpointer import LONGEST, find_utterances
 
 RATE = 16_000
 

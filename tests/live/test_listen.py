@@ -7,7 +7,7 @@ import pytest
 import soundfile
 
 import slu
-from slu._live.push_to_talk import PushToTalk
+from slu._apps.live.push_to_talk import PushToTalk
 
 
 def meanings(results):

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import slu
-from slu._sound.audio import load_audio
-from slu._sound.endpointer import Endpointer
-from slu._teach.hearing import hear_take
-from slu._teach.prompts import plan_prompts
-from slu._teach.workbook import Workbook
+from slu._apps.teach.hearing import hear_take
+from slu._apps.teach.prompts import plan_prompts
+from slu._apps.teach.workbook import Workbook
+from slu._audio.audio import load_audio
+from slu._audio.endpointer import Endpointer
 
 HOME = {
     "light": {"room": ["hall", "attic", "shed"], "state": ["on", "off"]},

@@ -21,8 +21,8 @@ from slu._acoustics.states import PHONE_STATES
 from slu._acoustics.statistics import Said, Source, statistics_to_arrays
 from slu._alignment_record import AlignedSpan, AlignmentRecord
 from slu._model.arrays_file import read_arrays
+from slu._model.format1.confidence import Calibration
 from slu._model.storage import check_writable
-from slu._recognition.format1.confidence import Calibration
 
 OTHER = "public <top> = stop {intent-stop};"
 

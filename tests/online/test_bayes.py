@@ -12,11 +12,11 @@ from online import generated
 from online.word_order import MODELS, TRAINING, Unscored, acquisition, intended, order_chances
 
 from slu import Meaning
-from slu._online.bayes.learner import BayesLearner
-from slu._online.bayes.likelihood import log_likelihood
-from slu._online.bayes.order import START, WordOrder
-from slu._online.bayes.settings import PAPER, BayesSettings
-from slu._online.referents import value_referent
+from slu._research.bayes.learner import BayesLearner
+from slu._research.bayes.likelihood import log_likelihood
+from slu._research.bayes.order import START, WordOrder
+from slu._research.bayes.settings import PAPER, BayesSettings
+from slu._research.referents import value_referent
 
 
 def enumerated(words, event, links, known, transition, settings):

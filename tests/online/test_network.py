@@ -10,9 +10,9 @@ from online.verbs import fast_mapping_trials
 from slu import Meaning, Model, SluError
 from slu._corpus.meanings import parse_meaning
 from slu._model.parts import ModelParts
-from slu._online.network.associations import Associations
-from slu._online.network.learner import ConstructionNetwork
-from slu._online.network.settings import THESIS, NetworkSettings
+from slu._research.network.associations import Associations
+from slu._research.network.learner import ConstructionNetwork
+from slu._research.network.settings import THESIS, NetworkSettings
 
 NAMES = ("mia", "tim", "eve", "bob", "ann")
 

@@ -3,9 +3,9 @@ from random import Random
 import numpy as np
 import pytest
 
-from slu._online.unit_matches import GAP_COST, span_similarities
-from slu._online.units import find_units
 from slu._phones import PHONES, similarity_matrix
+from slu._research.unit_matches import GAP_COST, span_similarities
+from slu._research.units import find_units
 
 WORDS = [
     tuple(word.split())

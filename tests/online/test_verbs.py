@@ -8,11 +8,11 @@ from online.verbs import CHAPTER_4, cross_situational, parsing_by_frame, zooming
 
 from slu import Model
 from slu._model.parts import ModelParts
-from slu._online.network.associations import Associations
-from slu._online.network.learner import ConstructionNetwork
-from slu._online.network.settings import NetworkSettings
-from slu._online.network.verb_retrieval import general_construction
-from slu._online.network.verbs import VERB
+from slu._research.network.associations import Associations
+from slu._research.network.learner import ConstructionNetwork
+from slu._research.network.settings import NetworkSettings
+from slu._research.network.verb_retrieval import general_construction
+from slu._research.network.verbs import VERB
 
 SETTINGS = {"published": CHAPTER_4, "defaults": NetworkSettings()}
 MOOPED = meaning("moop", agent="papa", theme="ball")

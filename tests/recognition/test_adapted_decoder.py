@@ -9,8 +9,8 @@ import pytest
 import slu
 from slu import Meaning, SluError
 from slu._acoustics.augmentation import add_noise
+from slu._audio.audio import load_audio
 from slu._result import Partial
-from slu._sound.audio import load_audio
 
 RATE = 16_000
 HEAT = Meaning("heat", {"room": "garage", "degrees": 19})

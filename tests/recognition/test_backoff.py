@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from slu import Meaning, Model, SluError
+from slu._audio.audio import load_audio
+from slu._decode.backoff_trigram import TrigramRecogniser
 from slu._grammar.jsgf_reader import read_jsgf
 from slu._language.trigram import TRIGRAM_FILE, trigram_words, write_trigram
+from slu._learn.spoken_text import with_speech_support
 from slu._model.parts import ModelParts
-from slu._recognition.backoff_trigram import TrigramRecogniser
-from slu._sound.audio import load_audio
-from slu._train.spoken_text import with_speech_support
 
 # The clip says "make it nineteen degrees in the garage".
 CLIP = "test/002.ogg"

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from slu import Span
+from slu._decode.reading import read_path
 from slu._grammar.graph import Arc, CloseSlots, OpenSlots, SetIntent, Step
-from slu._recognition.reading import read_path
 
 INTENT = Step(Arc(0, 0, events=(SetIntent("go"),)), 0, 0)
 CONSTANT = Step(Arc(0, 0, "now", events=(OpenSlots(("room",)), CloseSlots("hall"))), 8, 9, score=5)

@@ -4,8 +4,8 @@ import pytest
 from written_models import HOME, grammar_of, model_of
 
 from slu import Meaning, SluError, Span
+from slu._decode.symbolic_text import STRATEGIES, TextParser
 from slu._grammar.compiler import compile_grammar
-from slu._recognition.symbolic_text import STRATEGIES, TextParser
 
 SOCCER = """
 public <event> = /9/ (<player> {slot-a} passes to <player> {slot-b}) {intent-pass}

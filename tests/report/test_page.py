@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 
 import slu
 from slu._alignment_record import AlignedSpan, AlignmentRecord
+from slu._apps.report.page import write_page
+from slu._apps.report.vocabulary import read_vocabulary
 from slu._cli.app import app
 from slu._corpus.manifest import example_to_json
 from slu._grammar.jsgf_reader import read_jsgf
@@ -23,8 +25,6 @@ from slu._grammar.tree import (
     Word,
 )
 from slu._model.parts import ModelParts
-from slu._report.page import write_page
-from slu._report.vocabulary import read_vocabulary
 
 MARKUP = '</script><b id="x">\'&amp;{{7*7}}'
 

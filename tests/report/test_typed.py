@@ -9,9 +9,9 @@ from written_models import HOME, model_of
 import slu
 from slu import Example, Meaning, Result
 from slu._alignment_record import AlignmentRecord
-from slu._report.doubts import is_doubtful, worst_first
-from slu._report.trial import Case, Trial
-from slu._report.wording import label
+from slu._apps.report.doubts import is_doubtful, worst_first
+from slu._apps.report.trial import Case, Trial
+from slu._apps.report.wording import label
 
 ROOMS = ("attic", "cellar", "porch", "study")
 

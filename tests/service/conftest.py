@@ -9,14 +9,14 @@ import soxr
 from websockets.sync.client import connect
 from written_models import HOME, model_of
 
-from slu._service.access import Access
-from slu._service.app import create_app
-from slu._service.holder import ModelHolder
-from slu._service.limits import Limits
-from slu._service.server import Server
-from slu._service.service import Service
-from slu._service.sockets import Address
-from slu._sound.audio import load_audio
+from slu._apps.service.access import Access
+from slu._apps.service.app import create_app
+from slu._apps.service.holder import ModelHolder
+from slu._apps.service.limits import Limits
+from slu._apps.service.server import Server
+from slu._apps.service.service import Service
+from slu._apps.service.sockets import Address
+from slu._audio.audio import load_audio
 
 PATIENCE = 60
 

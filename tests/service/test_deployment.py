@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from slu._actions.reading import read_actions
+from slu._apps.actions.reading import read_actions
 from slu._cli.app import app
 
 ROOT = Path(__file__).parents[2]

@@ -9,9 +9,9 @@ import pytest
 from fastapi import APIRouter, Response
 from websockets.exceptions import InvalidStatus
 
-from slu._service.access import Access
-from slu._service.limits import Limits
-from slu._service.sockets import Tls
+from slu._apps.service.access import Access
+from slu._apps.service.limits import Limits
+from slu._apps.service.sockets import Tls
 
 TOKEN = "a-token-for-the-tests"
 BEARER = {"authorization": f"Bearer {TOKEN}"}

@@ -34,7 +34,7 @@ TOKEN = "a-token-for-the-tests"
 def test_a_bad_start_is_explained(home_model, tmp_path, monkeypatch, flags, message):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SLU_TOKEN", raising=False)
-    monkeypatch.setattr("slu._service.server.Server.serve_on", lambda *_: pytest.fail("it started"))
+    monkeypatch.setattr("slu._apps.service.server.Server.serve_on", lambda *_: pytest.fail("it started"))
     (tmp_path / "short").write_text("hush\n")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         flags = flags.replace("TAKEN", str(taken.getsockname()[1]))

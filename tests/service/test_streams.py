@@ -5,7 +5,7 @@ import pytest
 from websockets.exceptions import ConnectionClosedError
 
 import slu
-from slu._service.limits import Limits
+from slu._apps.service.limits import Limits
 
 END = '{"end": true}'
 

@@ -15,9 +15,9 @@ from zeroconf import ServiceStateChange
 from zeroconf.asyncio import AsyncServiceBrowser, AsyncZeroconf
 
 from slu import Model
-from slu._service.discovery import SERVICE_TYPE, announced
-from slu._service.limits import Limits
-from slu._service.wyoming_server import WyomingServer
+from slu._apps.service.discovery import SERVICE_TYPE, announced
+from slu._apps.service.limits import Limits
+from slu._apps.service.wyoming_server import WyomingServer
 
 PATIENCE = 60
 STOP = AudioStop().event()

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from slu import Meaning
-from slu._teach.health import Trial, confusion_prompts, health_of
-from slu._teach.takes import read_takes
+from slu._apps.teach.health import Trial, confusion_prompts, health_of
+from slu._apps.teach.takes import read_takes
 
 HALL, HILL, STOP = Meaning("light", {"room": "hall"}), Meaning("light", {"room": "hill"}), Meaning("stop")
 

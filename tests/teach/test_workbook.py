@@ -10,10 +10,10 @@ import pytest
 
 import slu
 from slu import Meaning
+from slu._apps.teach import edits, history, transaction
+from slu._apps.teach.commands import prompted_values
+from slu._apps.teach.workbook import Workbook
 from slu._grammar.numbers import NumberRange
-from slu._teach import edits, history, transaction
-from slu._teach.commands import prompted_values
-from slu._teach.workbook import Workbook
 
 SOUND = np.full(160, 0.5, np.float32)
 RELEASED = """{
@@ -161,7 +161,7 @@ def test_a_folder_from_elsewhere_cannot_write_outside_itself(tmp_path):
 
 def test_threads_and_another_process_lose_no_take(workbook):
     program = (
-        "import sys, pathlib, numpy, slu; from slu._teach.workbook import Workbook\n"
+        "import sys, pathlib, numpy, slu; from slu._apps.teach.workbook import Workbook\n"
         "workbook = Workbook(pathlib.Path(sys.argv[1])); print(flush=True)\n"
         "for _ in range(15): workbook.add_take(slu.Example(), numpy.zeros(160, 'f'))"
     )

@@ -13,14 +13,14 @@ from template_grammars import Built
 from typer.testing import CliRunner
 
 from slu import Meaning, Model, SluError
+from slu._apps.home_assistant.connection import TOKEN_VARIABLE, connected
+from slu._apps.home_assistant.home import read_home
+from slu._apps.home_assistant.importing import read_home_assistant
 from slu._cli.app import app
+from slu._decode.reading import read_path
 from slu._grammar.graph import Step
 from slu._grammar.jsgf_reader import read_jsgf
 from slu._grammar.pruning import without_intent
-from slu._home_assistant.connection import TOKEN_VARIABLE, connected
-from slu._home_assistant.home import read_home
-from slu._home_assistant.importing import read_home_assistant
-from slu._recognition.reading import read_path
 
 
 def imported(answers, **options):

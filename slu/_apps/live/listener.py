@@ -1,0 +1,82 @@
+"""One stream's state: where its utterances are cut, whether it is awake, and what it may understand."""
+
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from slu._apps.live.parse_options import ParseOptions
+from slu._apps.live.push_to_talk import PushToTalk
+from slu._apps.live.wake import Reading, WakeGate
+from slu._audio.endpointer import Endpointer, Utterance
+from slu._errors import SluError
+from slu._model.model import Model
+from slu._result import Result
+from slu._types import SAMPLE_RATE, Samples
+
+
+class Listener:
+    """`model` may be replaced between blocks."""
+
+    def __init__(
+        self,
+        model: Model,
+        cutter: Endpointer | PushToTalk,
+        gate: WakeGate | None = None,
+        options: ParseOptions | None = None,
+    ) -> None:
+        self.model = model
+        self.cutter = cutter
+        self.gate = gate
+        self._last_read: tuple[object, list[Reading]] | None = None
+        self.change(options or ParseOptions())
+
+    def change(self, options: ParseOptions) -> None:
+        """Apply `options` to every utterance not yet answered. If they are refused, the old ones stay."""
+        options.rehearse(self.model)
+        self.options = options
+
+    def results(self, stream: Iterable[Samples]) -> Generator[Result, None, None]:
+        try:
+            for block in stream:
+                yield from (result for _, result in self.feed(block))
+        except SluError:
+            yield from (result for _, result in self.finish())  # The last words before a device vanished.
+            raise
+        yield from (result for _, result in self.finish())
+
+    def feed(self, block: Samples) -> Iterator[Reading]:
+        yield from self._answer(self.cutter.feed(block))
+        if self.cutter.likely:
+            self._read(self.cutter.likely)  # Decoding during the pause leaves nothing to wait for.
+
+    def finish(self) -> Iterator[Reading]:
+        return self._answer(self.cutter.finish())
+
+    def _answer(self, utterances: Iterable[Utterance]) -> Iterator[Reading]:
+        for utterance in utterances:
+            options = self.options
+            for part, result in self._read(utterance):
+                if self.options is not options:  # The program answered a wake phrase said in the same breath.
+                    result = self._parse(self.options, part)
+                yield part, self.gate.admit(result) if self.gate else result
+
+    def _read(self, utterance: Utterance) -> list[Reading]:
+        options = self.options
+        key = (utterance.start, utterance.end, self.model, options)
+        if self._last_read is None or self._last_read[0] != key:
+            parse = partial(self._parse, options)
+            readings = self.gate.read(utterance, parse) if self.gate else [(utterance, parse(utterance))]
+            self._last_read = key, readings
+        return self._last_read[1]
+
+    def _parse(self, options: ParseOptions, utterance: Utterance) -> Result:
+        if self.gate and options.intents is not None:
+            options = replace(options, intents=[*options.intents, self.gate.intent])
+        result = self.model.parse(utterance.samples, SAMPLE_RATE, **options.for_audio())
+        spans = tuple(
+            replace(
+                span, start=round(utterance.start + span.start, 2), end=round(utterance.start + span.end, 2)
+            )
+            for span in result.spans
+        )
+        return replace(result, start=round(utterance.start, 2), end=round(utterance.end, 2), spans=spans)

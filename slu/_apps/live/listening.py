@@ -1,0 +1,121 @@
+"""Results from a stream, each as its utterance ends."""
+
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+from slu._apps.live.blocks import Block, to_stream
+from slu._apps.live.devices import Device, find_device
+from slu._apps.live.listener import Listener
+from slu._apps.live.microphone import record, warning_if_muted
+from slu._apps.live.parse_options import ParseOptions, listed_intents, listed_values
+from slu._apps.live.wake import WAKE_SECONDS, WakeGate
+from slu._audio.audio import to_samples
+from slu._audio.endpointer import PAUSE, Endpointer
+from slu._errors import SluError
+from slu._meaning import Value
+from slu._model.model import Model
+from slu._result import Result
+from slu._types import SAMPLE_RATE, Samples, Seconds
+
+__all__ = ["Listener", "Listening", "endpointer", "listen", "microphone", "wake_gate"]
+
+_PAUSES = (0.1, 10.0)
+_WAKE_TIMES = (0.5, 3600.0)
+
+
+class Listening(Generator[Result, None, None]):
+    """A generator of results. Set `intents` or `values`, from any thread, to change what may come next."""
+
+    __slots__ = ("_listener", "_results")  # A misspelt restriction must not pass for one that holds.
+
+    def __init__(self, listener: Listener, stream: Iterable[Samples]) -> None:
+        self._listener = listener
+        self._results = listener.results(stream)
+
+    @property
+    def intents(self) -> Iterable[str] | None:
+        """The intents that are allowed, or None for all."""
+        return listed_intents(self._listener.options.intents)
+
+    @intents.setter
+    def intents(self, intents: Iterable[str] | None) -> None:
+        self._listener.change(replace(self._listener.options, intents=listed_intents(intents)))
+
+    @property
+    def values(self) -> Mapping[str, Iterable[Value]] | None:
+        """The values that are allowed in each slot. A slot that is not named may take any."""
+        return listed_values(self._listener.options.values)
+
+    @values.setter
+    def values(self, values: Mapping[str, Iterable[Value]] | None) -> None:
+        self._listener.change(replace(self._listener.options, values=listed_values(values)))
+
+    def send(self, value: None) -> Result:
+        return self._results.send(value)
+
+    def throw(self, *exception: Any) -> Result:
+        return self._results.throw(*exception)
+
+
+def listen(
+    model: Model,
+    blocks: Iterable[Block] | None = None,
+    rate: float = SAMPLE_RATE,
+    *,
+    device: str | int | None = None,
+    wake: str | None = None,
+    wake_seconds: Seconds = WAKE_SECONDS,
+    pause: Seconds = PAUSE,
+    decoder: str | None = None,
+    min_confidence: float | None = None,
+    intents: Iterable[str] | None = None,
+    values: Mapping[str, Iterable[Value]] | None = None,
+    alternatives: int | None = None,
+) -> Listening:
+    """Yield a result for each utterance as it ends, with times counted from the start of the stream.
+
+    `blocks` holds arrays, or bytes of 16-bit mono PCM, at `rate` and of any size. Without it, the
+    microphone `device` is read until the generator is closed. An utterance ends after `pause` seconds
+    without speech. With `wake`, other commands are understood only if they start within `wake_seconds`
+    of that intent. The remaining options are those of `Model.parse`; `intents` and `values` are also
+    attributes of the generator, and can be changed while it listens.
+    """
+    if blocks is not None and device is not None:
+        raise SluError("give either blocks of audio or a device, not both")
+    to_samples([], rate)  # Refuses a bad rate now, and not at the first block.
+    options = ParseOptions(
+        decoder=decoder,
+        min_confidence=min_confidence,
+        intents=listed_intents(intents),
+        values=listed_values(values),
+        alternatives=alternatives,
+    )
+    listener = Listener(model, endpointer(pause), wake_gate(model, wake, wake_seconds), options)
+    return Listening(listener, microphone(find_device(device)) if blocks is None else to_stream(blocks, rate))
+
+
+def microphone(device: Device) -> Iterator[Samples]:
+    with closing(record(device)) as blocks:
+        yield from warning_if_muted(blocks, device)
+
+
+def endpointer(pause: Seconds) -> Endpointer:
+    _check_seconds("the pause", pause, _PAUSES)
+    return Endpointer(pause=pause)
+
+
+def wake_gate(model: Model, intent: str | None, seconds: Seconds) -> WakeGate | None:
+    if intent is None:
+        return None
+    if intent not in model.intents:
+        raise SluError(f"the wake phrase must be one of {', '.join(model.intents)}, not {intent!r}")
+    _check_seconds("the time awake", seconds, _WAKE_TIMES)
+    return WakeGate(intent, seconds)
+
+
+def _check_seconds(name: str, value: Seconds, limits: tuple[Seconds, Seconds]) -> None:
+    if not isinstance(value, Real) or not limits[0] <= float(value) <= limits[1]:
+        raise SluError(f"{name} must be from {limits[0]:g} to {limits[1]:g} seconds, not {value!r}")

@@ -1,0 +1,62 @@
+"""`POST /parse`"""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+
+from slu._apps.batch.tasks import NO_SPEECH, Task
+from slu._apps.live.parse_options import ParseOptions
+from slu._apps.service.replies import reply
+from slu._apps.service.schemas import ParseQuery, Typed, audio_or
+from slu._apps.service.service import Heard, Service
+from slu._apps.service.uploads import json_in, samples_in, uploaded
+from slu._audio.endpointer import find_utterances
+from slu._corpus.checks import check_utterance
+from slu._errors import SluError
+from slu._example import Example
+from slu._model.model import Model
+from slu._result import Result
+from slu._types import SAMPLE_RATE
+
+
+def parse_router(service: Service) -> APIRouter:
+    router = APIRouter()
+
+    @router.post("/parse", response_model=Result, openapi_extra=audio_or(Typed))
+    async def parse(request: Request, query: Annotated[ParseQuery, Query()]) -> Response:
+        """Understand one utterance, and run its action. The result is what `slu parse` would write."""
+        async with uploaded(request) as upload:
+            return reply(await service.parsing(lambda: _answer(service, upload, query)))
+
+    return router
+
+
+def _answer(service: Service, upload: Path, query: ParseQuery) -> dict[str, Any]:
+    model = service.holder.require()
+    options = query.options(model, service.holder.options)
+    if (body := json_in(upload)) is None:
+        task = Task(samples=samples_in(upload, service.limits.utterance))
+    else:
+        task = Task(**Typed.model_validate_json(body).model_dump())
+    result = parse_task(model, task, options)
+    if query.act:
+        service.tell(Heard("parse", result, task.samples))
+    record = task.origin() | result.to_json()
+    if not (result.understood or task.samples is None or any(find_utterances([task.samples]))):
+        record["warning"] = NO_SPEECH
+    return record
+
+
+def parse_task(model: Model, task: Task, options: ParseOptions) -> Result:
+    if task.samples is not None:
+        return model.parse(task.samples, SAMPLE_RATE, **options.for_audio())
+    if (task.text is None) == (task.phones is None):
+        raise SluError('the JSON needs one of "text" and "phones"')
+    try:
+        check_utterance(Example(text=task.text, phones=task.phones))
+    except SluError as error:
+        raise SluError(f"the utterance: {error}") from error
+    if task.text is not None:
+        return model.parse_text(task.text, **options.for_text())
+    return model.parse_phones(task.phones or "", **options.for_text())

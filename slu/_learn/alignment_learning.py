@@ -1,0 +1,183 @@
+"""A model from the alignment learner, new or grown. Each kind of example has its own matcher."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from slu._acoustics.base import HEAD, Arrays, Base
+from slu._acoustics.first_pass import HeardPhone
+from slu._acoustics.statistics import statistics_to_arrays
+from slu._alignment_record import AlignmentRecord
+from slu._errors import SluError
+from slu._example import Example
+from slu._grammar.tree import Grammar
+from slu._learn.first_pass import first_pass
+from slu._learn.harmless_sounds import with_harmless_sounds
+from slu._learn.holding_out import estimate, hold_out
+from slu._learn.induction.settings import LearnerSettings
+from slu._learn.lesson import with_lessons
+from slu._learn.spoken_text import with_speech_support
+from slu._learn.summary import summarise
+from slu._learn.symbolic_lessons import learn_phone_strings, learn_words
+from slu._learn.typed_corrections import TypedCorrections
+from slu._learn.typed_values import with_sayings
+from slu._model.model import Model
+from slu._model.parts import ModelParts
+from slu._phones import parse_phones
+from slu._templates.applying import apply_templates
+from slu._templates.library import Templates
+
+_RECALLED = 2000
+"""Earlier typed examples that new ones are aligned among, which show what is carrier and what is value."""
+_NO_TEMPLATES = Templates()
+
+
+def blank_parts(settings: LearnerSettings, match: str = "sound", base: Arrays | None = None) -> ModelParts:
+    """A model that knows nothing yet."""
+    described: dict[str, Any] = {"learner": "alignment", "match": match, "language": settings.language}
+    described |= {"seed": settings.seed, "effort": settings.effort}
+    return with_base(ModelParts(Grammar({}, ""), {}, described), base)
+
+
+def with_base(parts: ModelParts, base: Arrays | None) -> ModelParts:
+    if not base:
+        return parts
+    return replace(parts, arrays={**base, **statistics_to_arrays({}, len(base[HEAD + "centre"]))})
+
+
+def learn_by_alignment(
+    earlier: ModelParts,
+    examples: Sequence[Example],
+    settings: LearnerSettings,
+    templates: Templates = _NO_TEMPLATES,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> ModelParts:
+    """Audio is matched by its sound if `earlier` has a base, and otherwise by its first-pass phones."""
+    corrections = TypedCorrections(earlier, examples)
+    earlier = corrections.earlier
+    spoken = [example for example in examples if example.audio is not None and earlier.arrays]
+    symbolic = [example for example in examples if example.audio is None or not earlier.arrays]
+    strings = first_pass(symbolic, jobs, scheduler)
+    strings |= {n: _phone_string(each.phones) for n, each in enumerate(symbolic) if each.phones is not None}
+
+    def completed(parts: ModelParts) -> ModelParts:
+        """Quietly, and if they can be: the recordings may yet bring what the templates lack."""
+        with suppress(SluError):
+            parts = _with_templates(parts, templates, quiet=True)
+        return _pronounced(parts)
+
+    # The matrices here are too small to gain from BLAS's threads, and results would vary with their number.
+    with threadpool_limits(1, "blas"):
+        parts, records = _with_symbols(earlier, symbolic, strings, settings, corrections.record_of)
+        if spoken:
+            from slu._learn.recordings import hear_all
+            from slu._learn.sound_learning import learn_recordings
+
+            base = Base(earlier.arrays)
+            recordings = hear_all(spoken, base, settings, jobs, scheduler)
+            sound = learn_recordings(base, earlier, completed(parts), recordings, settings, completed)
+            parts, records, held_out = sound.parts, [*records, *sound.records], sound.held_out
+        elif settings.estimate_accuracy and not (earlier.grammar.rules or templates):
+            held_out = _estimate_symbolic(earlier, symbolic, strings, settings)
+        else:
+            held_out = None
+    parts = _pronounced(corrections.applied(_with_templates(parts, templates)))
+    if not parts.grammar.rules:
+        raise SluError("no example could be aligned with its meaning, so there is nothing to learn")
+    by_identity = {id(record.example): record for record in records}
+    parts = replace(parts, alignments=(*earlier.alignments, *(by_identity[id(each)] for each in examples)))
+    return replace(parts, summary=summarise(parts, None if earlier.grammar.rules else held_out))
+
+
+def _phone_string(phones: str) -> list[HeardPhone]:
+    """Times are places in the string."""
+    return [HeardPhone(phone, place, place + 1) for place, phone in enumerate(parse_phones(phones))]
+
+
+def _with_templates(parts: ModelParts, templates: Templates, *, quiet: bool = False) -> ModelParts:
+    if not (parts.grammar.rules or templates):
+        return parts
+    so_far = parts.grammar if parts.grammar.rules else None
+    grammar, attachments = apply_templates(so_far, templates, parts.attachments, quiet=quiet)
+    return replace(parts, grammar=grammar, attachments=attachments)
+
+
+def _pronounced(parts: ModelParts) -> ModelParts:
+    parts = with_speech_support(parts, [])
+    return with_harmless_sounds(parts) if parts.arrays else parts
+
+
+def _with_symbols(
+    earlier: ModelParts,
+    examples: Sequence[Example],
+    strings: Mapping[int, list[HeardPhone]],
+    settings: LearnerSettings,
+    correction_of: Callable[[Example], AlignmentRecord | None] = lambda _: None,
+) -> tuple[ModelParts, list[AlignmentRecord]]:
+    """With what typed examples teach, and what `strings` of phones do."""
+    parts, records = earlier, list[AlignmentRecord]()
+    if typed := [example for example in examples if example.text is not None]:
+        corrected = [record for record in map(correction_of, typed) if record]
+        parts, records = _with_words(parts, [each for each in typed if not correction_of(each)], settings)
+        records += corrected
+        parts = replace(parts, alignments=(*earlier.alignments, *records))
+        known = (record.example for record in parts.alignments)
+        commands = [each.text for each in known if each.text and each.meanings]
+        parts = with_speech_support(parts, commands, [each.text or "" for each in typed if not each.meanings])
+    if strings:
+        lesson = learn_phone_strings(
+            [examples[n] for n in strings], list(strings.values()), settings, parts.lexicon
+        )
+        parts, records = with_lessons(parts, [lesson]), records + lesson.records()
+    return parts, records
+
+
+def _with_words(
+    earlier: ModelParts, typed: Sequence[Example], settings: LearnerSettings
+) -> tuple[ModelParts, list[AlignmentRecord]]:
+    if not typed:
+        return earlier, []
+    # A meaning without spans is a correction's, whose words are no evidence of its values.
+    cut_up = (record.example for record in earlier.alignments if record.spans or not record.meaning)
+    recalled = [example for example in cut_up if example.text is not None][-_RECALLED:]
+    lesson = learn_words([*typed, *recalled], settings, settings.language)
+    lesson = replace(
+        lesson, examples=typed, alignments=[a for a in lesson.alignments if a.utterance < len(typed)]
+    )
+    parts, records = with_lessons(earlier, [lesson]), lesson.records()
+    if parts.grammar.rules:
+        grammar = with_sayings(parts.grammar, earlier.alignments, records, settings.language)
+        parts = replace(parts, grammar=grammar)
+    return parts, records
+
+
+def _estimate_symbolic(
+    blank: ModelParts,
+    examples: Sequence[Example],
+    strings: Mapping[int, list[HeardPhone]],
+    settings: LearnerSettings,
+) -> dict[str, Any] | None:
+    """Learn once more without some examples, and parse those."""
+    held = hold_out(examples, settings.seed)
+    if not held:
+        return None
+    kept = sorted(set(range(len(examples))).difference(held))
+    own = {place: strings[number] for place, number in enumerate(kept) if number in strings}
+    parts, _ = _with_symbols(blank, [examples[number] for number in kept], own, settings)
+    if not parts.grammar.rules:
+        return None
+    model = Model(parts)
+    results = (
+        model.parse_phones(" ".join(heard.phone for heard in strings[number]))
+        if number in strings
+        else model.parse_text(examples[number].text or "")
+        for number in held
+    )
+    speakers = {None, *(examples[number].speaker for number in kept)}
+    is_new = speakers.isdisjoint(examples[number].speaker for number in held)
+    return estimate([examples[n] for n in held], [result.meaning for result in results], new_speakers=is_new)

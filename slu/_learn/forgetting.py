@@ -1,0 +1,94 @@
+"""Take an intent, a value or a speaker out of a model."""
+
+from collections.abc import Callable, Set
+from dataclasses import replace
+
+from slu._acoustics.base import HEAD, has_base
+from slu._acoustics.statistics import Source, statistics_from_arrays, statistics_to_arrays
+from slu._corpus.checks import check_meaning
+from slu._decode.owners import intent_owner
+from slu._errors import SluError
+from slu._grammar.pruning import without_intent, without_value
+from slu._grammar.walking import grammar_words
+from slu._language.trigram import TRIGRAM_FILE
+from slu._language.wording import REFUSALS_FILE
+from slu._learn.summary import summarise
+from slu._meaning import Meaning, Value, value_key
+from slu._model.parts import ModelParts
+
+
+def forget(
+    parts: ModelParts, intent: str | None, value: tuple[str, Value] | None, speaker: str | None
+) -> ModelParts:
+    if intent is None and value is None and speaker is None:
+        raise SluError("say what to forget: an intent, a value or a speaker")
+    if parts.settings.get("learner", "alignment") != "alignment":
+        raise SluError(
+            "this model is an online learner's, which cannot forget; edit its grammar.jsgf instead"
+        )
+    words = grammar_words(parts.grammar)
+    if intent is not None:
+        parts = replace(parts, grammar=without_intent(parts.grammar, intent))
+        parts = _without_meanings(parts, lambda meaning: meaning.intent == intent)
+        parts = _without_sums(parts, lambda source: source.said.owner == intent_owner(intent))
+    if value is not None:
+        if not isinstance(value, tuple | list) or len(value) != 2:
+            raise SluError(f"the value to forget must be a pair of a slot and its value, not {value!r}")
+        check_meaning(Meaning("forget", {value[0]: value[1]}))
+        slot, key = value[0], value_key(value[1])
+        parts = replace(parts, grammar=without_value(parts.grammar, *value))
+        parts = _without_meanings(
+            parts, lambda each: slot in each.slots and value_key(each.slots[slot]) == key
+        )
+    if speaker is not None:
+        parts = _without_speaker(parts, speaker)
+    parts = _without_words(parts, words - grammar_words(parts.grammar))
+    return replace(parts, summary=summarise(parts, None))
+
+
+def _without_meanings(parts: ModelParts, is_gone: Callable[[Meaning], bool]) -> ModelParts:
+    """Their examples go too, or an update would learn them again."""
+    kept = [
+        replace(record, example=replace(record.example, meanings=meanings))
+        for record in parts.alignments
+        if not (record.meaning and is_gone(record.meaning))
+        for meanings in [tuple(each for each in record.example.meanings if not is_gone(each))]
+        if meanings or not record.example.meanings
+    ]
+    return replace(parts, alignments=kept)
+
+
+def _without_sums(parts: ModelParts, is_gone: Callable[[Source], bool]) -> ModelParts:
+    if not has_base(parts.arrays):
+        return parts
+    kept = {
+        source: sums for source, sums in statistics_from_arrays(parts.arrays).items() if not is_gone(source)
+    }
+    return replace(
+        parts, arrays=parts.arrays | statistics_to_arrays(kept, len(parts.arrays[HEAD + "centre"]))
+    )
+
+
+def _without_speaker(parts: ModelParts, speaker: str) -> ModelParts:
+    """The commands that they taught stay, since others may use them."""
+    known = {record.example.speaker for record in parts.alignments} - {None}
+    if speaker not in known:
+        listed = ", ".join(sorted(map(repr, known))) or "none"
+        raise SluError(f"there is no speaker {speaker!r}; the model's speakers are {listed}")
+    if parts.arrays and not has_base(parts.arrays):
+        raise SluError(
+            "this model is in format 1, whose network cannot forget a voice; learn it again without them"
+        )
+    kept = [record for record in parts.alignments if record.example.speaker != speaker]
+    return _without_sums(replace(parts, alignments=kept), lambda source: source.speaker == speaker)
+
+
+def _without_words(parts: ModelParts, gone: Set[str]) -> ModelParts:
+    """A word stays pronounced while a refusal or the trigram still has it."""
+    gone -= {
+        word for name in (REFUSALS_FILE, TRIGRAM_FILE) for word in parts.attachments.get(name, "").split()
+    }
+    lexicon = {word: phones for word, phones in parts.lexicon.items() if word not in gone}
+    sounds = {phones for pronunciations in lexicon.values() for phones in pronunciations}
+    parts = replace(parts, lexicon=lexicon, stand_ins=parts.stand_ins - gone)
+    return _without_sums(parts, lambda source: source.said.phones not in sounds)

@@ -1,0 +1,141 @@
+"""`slu.learn`, `Model.update` and `Model.forget`."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeAlias
+
+from slu._acoustics.base import has_base
+from slu._corpus.checks import check_examples
+from slu._errors import SluError
+from slu._example import Example
+from slu._language.codes import ENGLISH, check_language
+from slu._language.wording import LOOSE_SETTING, Wording
+from slu._learn.alignment_learning import blank_parts, learn_by_alignment, with_base
+from slu._learn.base_choice import NO_ENCODER, choose_base
+from slu._learn.forgetting import forget
+from slu._learn.induction.settings import LearnerSettings
+from slu._learn.seed import checked_seed
+from slu._model.model import Model
+from slu._templates.library import Templates
+from slu._templates.reading import read_templates
+
+__all__ = ["LEARNERS", "MATCHERS", "forget", "language_of", "learn", "update"]
+
+_TemplateFiles: TypeAlias = Iterable[str | os.PathLike[str]] | Templates
+
+MATCHERS = ("sound", "phones")
+LEARNERS = ("alignment", "network", "word-order", "bayes")
+_EFFORTS = (0.1, 10)
+
+
+def learn(
+    examples: Iterable[Example] = (),
+    *,
+    templates: _TemplateFiles = (),
+    language: str | None = None,
+    match: str = "sound",
+    learner: str | None = None,
+    encoder: str | os.PathLike[str] | None = None,
+    seed: int = 0,
+    effort: float = 1.0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    passes: int | None = None,
+    resume: Model | None = None,
+) -> Model:
+    """Learn a grammar, its lexicon and, from audio, how its words sound.
+
+    `templates` are files of typed sentences and lists. `language` is a code such as "de"; typed words and
+    numbers are said by its rules, which are English unless it or a template says otherwise.
+    `match` says how audio is compared with forms: by its "sound", or by its first-pass "phones".
+    `encoder` is "whisper-tiny", which is fetched once, a folder that holds it, or "none".
+    `effort` scales the noisy copies made of each recording: less is quicker, more copes better with noise.
+    `learner` is "alignment" unless an online learner is named or resumed: "network", "word-order" or "bayes".
+    Those take `passes` over the examples, and can `resume` from a model that they learned before.
+    `jobs` workers, or the Dask cluster at `scheduler`, hear the recordings.
+    """
+    learner = learner or (str(resume._parts.settings.get("learner", "alignment")) if resume else "alignment")
+    for name, given, known in ("matcher", match, MATCHERS), ("learner", learner, LEARNERS):
+        if given not in known:
+            raise SluError(f"unknown {name} {given!r}; the {name}s are {', '.join(known)}")
+    seed = checked_seed(seed)
+    if not _EFFORTS[0] <= effort <= _EFFORTS[1]:
+        raise SluError(f"the effort must be from {_EFFORTS[0]} to {_EFFORTS[1]}, not {effort}")
+    listed, typed = _checked(examples, templates, language)
+    if typed.language:
+        check_language(typed.language)
+    if not (typed or (listed and resume) or any(example.meanings for example in listed)):
+        raise SluError("no example has a meaning, so there is nothing to learn")
+    if encoder not in (None, NO_ENCODER) and (learner != "alignment" or match != "sound"):
+        raise SluError("an encoder serves only the alignment learner, when it matches by sound")
+    if learner != "alignment":
+        if match != "sound" or effort != 1 or typed or language:
+            raise SluError("only the alignment learner takes match, effort, language or templates")
+        from slu._research.online_learning import learn_online
+
+        earlier = resume._parts if resume else None
+        return Model(learn_online(listed, learner, passes=passes, resume=earlier, seed=seed, jobs=jobs))
+    if passes is not None or resume is not None:
+        raise SluError(
+            f"only the online learners take passes or resume: {', '.join(LEARNERS[1:])}; "
+            "`slu update` adds to any other model"
+        )
+
+    settings = LearnerSettings(seed=seed, effort=effort, language=typed.language or ENGLISH)
+    recorded = any(example.audio is not None for example in listed)
+    if not recorded and any(example.phones is not None for example in listed):
+        match = "phones"
+    name, base = choose_base(encoder, recorded=recorded) if match == "sound" else (NO_ENCODER, None)
+    blank = blank_parts(settings, match, base)
+    blank = replace(blank, settings=blank.settings | {"encoder": name})
+    return Model(learn_by_alignment(blank, listed, settings, typed, jobs=jobs, scheduler=scheduler))
+
+
+def update(
+    model: Model,
+    examples: Iterable[Example] = (),
+    *,
+    templates: _TemplateFiles = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Model:
+    parts, described = model._parts, model._parts.settings
+    if described.get("learner", "alignment") != "alignment":
+        raise SluError("this model is an online learner's, which goes on with `slu learn --resume` (resume=)")
+    if parts.arrays and not has_base(parts.arrays):
+        raise SluError(
+            "this model is in format 1, whose network cannot be added to. While its recordings are in place, "
+            "`slu learn MODEL/alignments.jsonl -o NEW` makes one that can be updated"
+        )
+    language = language_of(model)
+    listed, typed = _checked(examples, templates, language)
+    if not parts.arrays and described.get("match") != "phones":
+        recorded = any(example.audio is not None for example in listed)
+        name, base = choose_base(
+            NO_ENCODER if described.get("encoder") == NO_ENCODER else None, recorded=recorded
+        )
+        parts = replace(with_base(parts, base), settings=described | {"encoder": name})
+    is_loose = Wording.of(described, parts.attachments, parts.alignments).loose
+    parts = replace(parts, settings=parts.settings | {"language": language, LOOSE_SETTING: is_loose})
+    settings = LearnerSettings(language=language)
+    return Model(learn_by_alignment(parts, listed, settings, typed, jobs=jobs, scheduler=scheduler))
+
+
+def language_of(model: Model) -> str:
+    return str(model._parts.settings.get("language") or ENGLISH)
+
+
+def _checked(
+    examples: Iterable[Example], templates: _TemplateFiles, language: str | None
+) -> tuple[list[Example], Templates]:
+    if isinstance(examples, str | os.PathLike):
+        raise SluError("learning takes examples; read them from a file or folder with slu.read_examples")
+    if not isinstance(templates, Templates):
+        templates = read_templates(
+            [templates] if isinstance(templates, str | os.PathLike) else templates, language
+        )
+    listed = list(examples)
+    if listed or not templates:
+        check_examples(listed)
+    return listed, templates
