@@ -129,7 +129,7 @@ async def transcribe(served: Served, pcm: bytes, *, live: bool) -> tuple[str, Se
 
 def measure_wyoming(served: Served, model: slu.Model, clips: Sequence[Path]) -> None:
     meanings = [model.parse(clip).meaning for clip in clips]
-    expected = [sentence_for(meaning, model._parts.attachments) if meaning else "" for meaning in meanings]
+    expected = [sentence_for(meaning, model._parts.templates) if meaning else "" for meaning in meanings]
     for title, live in (("in real time, as Home Assistant sends it", True), ("all at once", False)):
         sounds = (as_home_assistant_cuts(load_audio(clip), HOME_ASSISTANTS_SILENCE) for clip in clips)
         texts, delays = zip(*(asyncio.run(transcribe(served, pcm, live=live)) for pcm in sounds), strict=True)

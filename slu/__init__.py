@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from slu._apps.batch.transcription import transcribe
     from slu._apps.evaluation.evaluate import evaluate
+    from slu._apps.learning import learn
     from slu._apps.live.listening import listen
     from slu._corpus.reading import read_examples
     from slu._errors import SluError
     from slu._example import Example
-    from slu._learn.learning import learn
     from slu._meaning import Meaning
     from slu._model.model import Model
     from slu._research.online_learner import OnlineLearner
@@ -41,7 +41,7 @@ _HOMES = {
     "SluError": "_errors",
     "Span": "_result",
     "evaluate": "_apps.evaluation.evaluate",
-    "learn": "_learn.learning",
+    "learn": "_apps.learning",
     "listen": "_apps.live.listening",
     "read_examples": "_corpus.reading",
     "transcribe": "_apps.batch.transcription",

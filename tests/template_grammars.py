@@ -17,8 +17,8 @@ from slu._templates.sentences import sentence_for
 
 
 class Built:
-    def __init__(self, templates=None, grammar=None, attachments=None):
-        made, self.attachments = apply_templates(grammar, templates or Templates(), attachments)
+    def __init__(self, templates=None, grammar=None, stored=None):
+        made, self.stored = apply_templates(grammar, templates or Templates(), stored)
         self.text = write_jsgf(made)
         try:
             self.grammar = read_jsgf(self.text, "grammar.jsgf")
@@ -30,10 +30,10 @@ class Built:
         return Walker(compile_grammar(self.grammar))
 
     def updated(self, templates=None, grammar=None):
-        return Built(templates, grammar or self.grammar, self.attachments)
+        return Built(templates, grammar or self.grammar, self.stored)
 
     def taught(self, rules):
-        return self.updated(grammar=merge_learned(self.grammar, grammar_of(rules), self.attachments))
+        return self.updated(grammar=merge_learned(self.grammar, grammar_of(rules), self.stored))
 
     def edited(self, old, new):
         assert old in self.text
@@ -43,4 +43,4 @@ class Built:
         return {result.meaning for result in self.walker.results(" ".join(tokenise(text)))}
 
     def sentence(self, meaning):
-        return sentence_for(meaning, self.attachments)
+        return sentence_for(meaning, self.stored)

@@ -3,8 +3,11 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
+
+import pytest
 
 import slu
 
@@ -20,30 +23,62 @@ LAYERS = [
     {"_grammar"},
     {"_corpus", "_audio", "_workers"},
 ]
-HEIGHTS = {package: -depth for depth, layer in enumerate(LAYERS) for package in layer}
+APPS = [
+    {"console"},
+    {"service", "teach", "report"},
+    {"evaluation", "live", "actions", "home_assistant"},
+    {"batch", "learning"},
+]
 ROOT = Path(slu.__file__).parent
 
 
-def imports_by_package():
-    """Late imports count too. The modules at the top of `slu` are its lowest layer."""
-    found = {}
-    for file in set(ROOT.rglob("*.py")) - {ROOT / "__init__.py", ROOT / "__main__.py"}:
-        own = file.relative_to(ROOT).parts[0].removesuffix(".py")
-        nodes = ast.walk(ast.parse(file.read_text(encoding="utf-8")))
-        modules = (
-            node.module.split(".") for node in nodes if isinstance(node, ast.ImportFrom) and node.module
-        )
-        found.setdefault(own, set()).update(m[1] for m in modules if m[0] == "slu" and m[1:] and m[1] != own)
+@cache
+def imports_by_module():
+    """Late imports count too, and so do those that are only for the type checker."""
+    files = {
+        file.relative_to(ROOT).with_suffix("").as_posix().removesuffix("/__init__").replace("/", "."): file
+        for file in ROOT.rglob("*.py")
+    }
+    del files["__init__"], files["__main__"]
+    found = {module: set() for module in files}
+    for module, file in files.items():
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                names = [prefix + alias.name for alias in node.names]
+                own = [name.removeprefix("slu.") for name in names if name.startswith("slu.")]
+                found[module] |= {name if name in files else name.rpartition(".")[0] for name in own} - {""}
     return found
 
 
-def test_no_package_imports_a_higher_one_or_in_a_circle():
-    imports = imports_by_package()
-    assert {name for name in imports if (ROOT / name).is_dir()} <= HEIGHTS.keys()
-    upwards = [(a, b) for a in imports for b in imports[a] if HEIGHTS.get(b, -99) > HEIGHTS.get(a, -99)]
-    assert not upwards
+def imports_by_child(prefix):
+    """Between the packages and modules that lie directly under `prefix`."""
+    found = {}
+    for module, imported in imports_by_module().items():
+        if module.startswith(prefix):
+            own, *others = (
+                n.removeprefix(prefix).split(".")[0] for n in [module, *imported] if n.startswith(prefix)
+            )
+            found.setdefault(own, set()).update(set(others) - {own})
+    return found
+
+
+@pytest.mark.parametrize(("prefix", "layers"), [("", LAYERS), ("_apps.", APPS)])
+def test_no_package_imports_a_higher_one_or_in_a_circle(prefix, layers):
+    """Modules that no layer lists are the lowest."""
+    heights = {name: len(layers) - depth for depth, layer in enumerate(layers) for name in layer}
+    imports = imports_by_child(prefix)
+    assert {name for name in imports if (ROOT / prefix.rstrip(".") / name).is_dir()} <= heights.keys()
+    assert not [(a, b) for a in imports for b in imports[a] if heights.get(b, 0) > heights.get(a, 0)]
     TopologicalSorter(imports).prepare()
-    assert not imports["_model"] & {"_templates"}
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    TopologicalSorter(imports_by_module()).prepare()
+
+
+def test_a_model_opens_without_the_template_readers():
+    assert "_templates" not in imports_by_child("")["_model"]
 
 
 def test_parsing_loads_nothing_that_learns(demo_run, demo_corpus):

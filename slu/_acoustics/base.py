@@ -57,11 +57,6 @@ def base_arrays(encoder: Arrays) -> dict[str, NDArray[Any]]:
         return {**encoder, **{HEAD + key: head[key] for key in head}}
 
 
-def has_base(arrays: Arrays) -> bool:
-    """False for a format 1 model, which has a network of its own."""
-    return any(name.startswith(HEAD) for name in arrays)
-
-
 def speech_of(samples: Samples) -> tuple[Samples, Seconds]:
     """The loud stretch of a clip, less any offset and long enough to hear, and where it starts."""
     samples = samples.clip(-_LOUDEST, _LOUDEST)
@@ -81,6 +76,10 @@ class Base:
             if name.startswith(HEAD)
         }
         self.encoder = Encoder(arrays) if any(name.startswith(ENCODER) for name in arrays) else None
+
+    def __reduce__(self) -> tuple[type["Base"], tuple[Arrays]]:
+        """Only the stored arrays travel to a worker, since all else is derived from them."""
+        return Base, (self.arrays,)
 
     def hear(self, samples: Samples) -> Hearing:
         frames = len(samples) // FRAME_SAMPLES

@@ -27,8 +27,8 @@ def demo(
     """Learn a small smart home from the bundled recordings, then parse sentences it has not heard."""
     from slu._apps.evaluation.evaluate import gold_meanings, parse_examples
     from slu._apps.evaluation.scores import score
+    from slu._apps.learning import learn
     from slu._corpus.reading import read_examples
-    from slu._learn.learning import learn
     from slu._model.storage import check_writable
     from slu._progress import showing_progress
 

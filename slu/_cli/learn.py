@@ -50,8 +50,8 @@ def learn(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Learn a model from utterances paired with what they might have meant, and from templates."""
+    from slu._apps import learning
     from slu._cli.sources import read_sources
-    from slu._learn import learning
     from slu._model.model import Model
     from slu._model.storage import check_writable
     from slu._progress import showing_progress

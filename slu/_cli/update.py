@@ -32,8 +32,8 @@ def update(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Add commands, values, speakers or corrections to a model, without its earlier audio."""
+    from slu._apps import learning
     from slu._cli.sources import read_sources
-    from slu._learn import learning
     from slu._model.model import Model
     from slu._model.storage import check_writable
     from slu._progress import showing_progress
@@ -41,7 +41,9 @@ def update(
     earlier, folder = Model.load(model), output or model
     check_writable(folder, force=force or folder.resolve() == model.resolve())
     with showing_progress():
-        given = read_sources(sources or [], home_assistant, learning.language_of(earlier), skip_bad=skip_bad)
+        given = read_sources(
+            sources or [], home_assistant, earlier._parts.settings.language, skip_bad=skip_bad
+        )
         updated = learning.update(
             earlier, given.examples, templates=given.templates, jobs=jobs, scheduler=scheduler
         )

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from slu._acoustics.base import Arrays, Base, Hearing, speech_of
+from slu._acoustics.base import Base, Hearing, speech_of
 from slu._acoustics.scoring import Scorer, StateTable
-from slu._acoustics.statistics import Statistics, statistics_from_arrays
+from slu._acoustics.statistics import Statistics
 from slu._decode.calibration import Calibration
 from slu._decode.confidence import judge
 from slu._decode.decoder import THRESHOLD
@@ -46,10 +46,6 @@ class AdaptedDecoder:
         self._table = StateTable(source.said for source in statistics)
         self._search = vocabulary.search(self._table)
         self._scorer = Scorer(base, self._table, statistics)
-
-    @classmethod
-    def from_arrays(cls, vocabulary: Vocabulary, arrays: Arrays) -> "AdaptedDecoder":
-        return cls(vocabulary, Base(arrays), statistics_from_arrays(arrays), Calibration.from_arrays(arrays))
 
     def readings(self, samples: Samples, count: int) -> list[Result]:
         speech, offset = speech_of(samples)

@@ -6,10 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from slu._acoustics.base import Arrays
 from slu._types import Floats
-
-WEIGHTS = "confidence/logistic"
 
 
 class Evidence(NamedTuple):
@@ -45,7 +42,3 @@ class Calibration:
     @classmethod
     def of(cls, weights: NDArray[Any]) -> Self:
         return cls(tuple(weights[: len(cls.phrase)].tolist()), tuple(weights[len(cls.phrase) :].tolist()))
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls.of(arrays[WEIGHTS]) if WEIGHTS in arrays else cls()

@@ -1,19 +1,13 @@
 """What a model knows of how its commands are worded, beyond its grammar."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
 
 from slu._alignment_record import AlignmentRecord
-from slu._errors import SluError
 from slu._language.codes import ENGLISH
 
-REFUSALS_FILE = "refusals.txt"
-SKIP_WORDS_FILE = "skip_words.txt"
-LOOSE_SETTING = "loose_wording"
-
-_SKETCHING_LEARNERS = ("word-order", "bayes")
+SKETCHING_LEARNERS = ("word-order", "bayes")
 """They learn words and their order, not whole sentences, so their grammars lack even some taught ones."""
 _FEWEST_COMMENTS = 100
 _AMBIGUOUS_SHARE = 0.5
@@ -35,22 +29,6 @@ class Wording:
     corrected: frozenset[str] = frozenset()
     """Sentences of the grammar that have their meaning only when whole."""
 
-    @classmethod
-    def of(
-        cls,
-        settings: Mapping[str, Any],
-        attachments: Mapping[str, str],
-        records: Sequence[AlignmentRecord] = (),
-    ) -> Self:
-        """From a model's parts. `records` are read only for format 1, whose settings do not tell."""
-        return cls(
-            language=str(settings.get("language") or ENGLISH),
-            skip_words=_lines(attachments.get(SKIP_WORDS_FILE, "")),
-            refusals=_lines(attachments.get(REFUSALS_FILE, "")),
-            loose=_is_loose(settings, records),
-            overlapping="templates.json" in attachments,
-        )
-
 
 def is_commentary(records: Sequence[AlignmentRecord]) -> bool:
     """Whether the typed examples remark freely on events, so that untaught words are to be expected.
@@ -63,23 +41,3 @@ def is_commentary(records: Sequence[AlignmentRecord]) -> bool:
         return False
     wordings = Counter(tuple(span.slot or span.words for span in record.spans) for record in typed)
     return sum(count == 1 for count in wordings.values()) >= _NEW_WORDINGS * len(typed)
-
-
-def _is_loose(settings: Mapping[str, Any], records: Sequence[AlignmentRecord]) -> bool:
-    if LOOSE_SETTING in settings:
-        return settings[LOOSE_SETTING] is True
-    return settings.get("learner") in _SKETCHING_LEARNERS or (
-        "language" not in settings and _was_loose(records)
-    )
-
-
-def _was_loose(records: Sequence[AlignmentRecord]) -> bool:
-    """Format 1 spelt the carriers that it heard by their sound, so no typed word can match them."""
-    try:
-        return is_commentary(records) or {each.example.text for each in records} == {None}
-    except SluError:  # A model parses even if its record of the examples is damaged.
-        return False
-
-
-def _lines(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, text.removeprefix("\ufeff").splitlines())))

@@ -7,9 +7,8 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from slu._acoustics.base import HEAD, Arrays, Base
+from slu._acoustics.base import Base
 from slu._acoustics.first_pass import HeardPhone
-from slu._acoustics.statistics import statistics_to_arrays
 from slu._alignment_record import AlignmentRecord
 from slu._errors import SluError
 from slu._example import Example
@@ -25,7 +24,7 @@ from slu._learn.symbolic_lessons import learn_phone_strings, learn_words
 from slu._learn.typed_corrections import TypedCorrections
 from slu._learn.typed_values import with_sayings
 from slu._model.model import Model
-from slu._model.parts import ModelParts
+from slu._model.parts import Acoustics, ModelParts, Settings
 from slu._phones import parse_phones
 from slu._templates.applying import apply_templates
 from slu._templates.library import Templates
@@ -35,17 +34,10 @@ _RECALLED = 2000
 _NO_TEMPLATES = Templates()
 
 
-def blank_parts(settings: LearnerSettings, match: str = "sound", base: Arrays | None = None) -> ModelParts:
+def blank_parts(settings: LearnerSettings, match: str = "sound", base: Base | None = None) -> ModelParts:
     """A model that knows nothing yet."""
-    described: dict[str, Any] = {"learner": "alignment", "match": match, "language": settings.language}
-    described |= {"seed": settings.seed, "effort": settings.effort}
-    return with_base(ModelParts(Grammar({}, ""), {}, described), base)
-
-
-def with_base(parts: ModelParts, base: Arrays | None) -> ModelParts:
-    if not base:
-        return parts
-    return replace(parts, arrays={**base, **statistics_to_arrays({}, len(base[HEAD + "centre"]))})
+    described = Settings(match=match, language=settings.language, seed=settings.seed, effort=settings.effort)
+    return ModelParts(Grammar({}, ""), {}, described, acoustics=Acoustics(base) if base else None)
 
 
 def learn_by_alignment(
@@ -60,8 +52,8 @@ def learn_by_alignment(
     """Audio is matched by its sound if `earlier` has a base, and otherwise by its first-pass phones."""
     corrections = TypedCorrections(earlier, examples)
     earlier = corrections.earlier
-    spoken = [example for example in examples if example.audio is not None and earlier.arrays]
-    symbolic = [example for example in examples if example.audio is None or not earlier.arrays]
+    spoken = [example for example in examples if example.audio is not None and earlier.acoustics]
+    symbolic = [example for example in examples if example.audio is None or not earlier.acoustics]
     strings = first_pass(symbolic, jobs, scheduler)
     strings |= {n: _phone_string(each.phones) for n, each in enumerate(symbolic) if each.phones is not None}
 
@@ -74,13 +66,14 @@ def learn_by_alignment(
     # The matrices here are too small to gain from BLAS's threads, and results would vary with their number.
     with threadpool_limits(1, "blas"):
         parts, records = _with_symbols(earlier, symbolic, strings, settings, corrections.record_of)
-        if spoken:
+        if spoken and isinstance(earlier.acoustics, Acoustics):
             from slu._learn.recordings import hear_all
             from slu._learn.sound_learning import learn_recordings
 
-            base = Base(earlier.arrays)
-            recordings = hear_all(spoken, base, settings, jobs, scheduler)
-            sound = learn_recordings(base, earlier, completed(parts), recordings, settings, completed)
+            recordings = hear_all(spoken, earlier.acoustics.base, settings, jobs, scheduler)
+            sound = learn_recordings(
+                earlier.acoustics, earlier, completed(parts), recordings, settings, completed
+            )
             parts, records, held_out = sound.parts, [*records, *sound.records], sound.held_out
         elif settings.estimate_accuracy and not (earlier.grammar.rules or templates):
             held_out = _estimate_symbolic(earlier, symbolic, strings, settings)
@@ -103,13 +96,14 @@ def _with_templates(parts: ModelParts, templates: Templates, *, quiet: bool = Fa
     if not (parts.grammar.rules or templates):
         return parts
     so_far = parts.grammar if parts.grammar.rules else None
-    grammar, attachments = apply_templates(so_far, templates, parts.attachments, quiet=quiet)
-    return replace(parts, grammar=grammar, attachments=attachments)
+    grammar, stored = apply_templates(so_far, templates, parts.templates, quiet=quiet)
+    skip_words = [*parts.skip_words, *(word for source in templates.sources for word in source.skip_words)]
+    return replace(parts, grammar=grammar, templates=stored, skip_words=tuple(dict.fromkeys(skip_words)))
 
 
 def _pronounced(parts: ModelParts) -> ModelParts:
     parts = with_speech_support(parts, [])
-    return with_harmless_sounds(parts) if parts.arrays else parts
+    return with_harmless_sounds(parts) if parts.acoustics else parts
 
 
 def _with_symbols(

@@ -3,7 +3,7 @@
 import logging
 import os
 
-from slu._acoustics.base import Arrays, base_arrays
+from slu._acoustics.base import Arrays, Base, base_arrays
 from slu._acoustics.encoder_weights import DEFAULT_ENCODER, EncoderUnavailableError, fetch_encoder, is_default
 
 NO_ENCODER = "none"
@@ -11,10 +11,12 @@ NO_ENCODER = "none"
 _log = logging.getLogger("slu")
 
 
-def choose_base(encoder: str | os.PathLike[str] | None, *, recorded: bool) -> tuple[str, Arrays | None]:
-    """The encoder's name, and the base's arrays. Without an encoder, typed words are left to PocketSphinx."""
+def choose_base(encoder: str | os.PathLike[str] | None, *, recorded: bool) -> tuple[str, Base | None]:
+    """The encoder's name, and the base. Without an encoder, PocketSphinx hears typed words."""
     weights = {} if encoder == NO_ENCODER else _weights(os.fspath(encoder or DEFAULT_ENCODER))
-    return DEFAULT_ENCODER if weights else NO_ENCODER, base_arrays(weights) if weights or recorded else None
+    return DEFAULT_ENCODER if weights else NO_ENCODER, Base(
+        base_arrays(weights)
+    ) if weights or recorded else None
 
 
 def _weights(name: str) -> Arrays:

@@ -11,7 +11,6 @@ from slu._acoustics.statistics import Said, Source, Statistics, added
 from slu._decode.search import Search
 from slu._grammar.graph import Arc, Graph
 from slu._grammar.lexicon import MAX_PHONES, Lexicon
-from slu._language.wording import REFUSALS_FILE
 from slu._learn.adaptation import Aligned, frame_sums
 from slu._learn.induction.export import phones_of, plain_spelling
 from slu._learn.induction.patterns import Carrier, Pattern
@@ -58,7 +57,7 @@ def with_whole_utterances(
     parts: ModelParts, statistics: Statistics, recordings: Sequence[Recording], base: Base
 ) -> tuple[ModelParts, Statistics]:
     """Each recording becomes one word, which has its meaning, or is a refusal if it has none."""
-    lexicon, lines = dict(parts.lexicon), parts.attachments.get(REFUSALS_FILE, "").splitlines()
+    lexicon, lines = dict(parts.lexicon), list(parts.refusals)
     patterns = []
     for recording in (each for each in recordings if 0 < len(each.heard.units) <= MAX_PHONES):
         stem = plain_spelling(recording.heard.units)
@@ -71,22 +70,14 @@ def with_whole_utterances(
             )
         else:
             lines.append(word)
-    return with_patterns(
-        replace(with_refusal_lines(parts, lines), lexicon=lexicon), patterns, (), {}
-    ), statistics
+    return with_patterns(replace(parts, refusals=tuple(lines), lexicon=lexicon), patterns, (), {}), statistics
 
 
 def without_overruled_refusals(parts: ModelParts, commands: Sequence[Aligned]) -> ModelParts:
     """Less the recorded refusals that would silence these commands. The later lesson holds."""
     winners = (each.free[0] for each in commands if each.free and each.free[0].meaning is None)
     overruled = {path.words[0].move.arc.word for path in winners if len(path.words) == 1}
-    lines = parts.attachments.get(REFUSALS_FILE, "").splitlines()
-    return with_refusal_lines(parts, [line for line in lines if line not in overruled])
-
-
-def with_refusal_lines(parts: ModelParts, lines: Sequence[str]) -> ModelParts:
-    others = {name: text for name, text in parts.attachments.items() if name != REFUSALS_FILE}
-    return replace(parts, attachments=others | ({REFUSALS_FILE: "\n".join([*lines, ""])} if lines else {}))
+    return replace(parts, refusals=tuple(line for line in parts.refusals if line not in overruled))
 
 
 def _next_accent(statistics: Statistics) -> int:

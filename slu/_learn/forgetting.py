@@ -3,18 +3,15 @@
 from collections.abc import Callable, Set
 from dataclasses import replace
 
-from slu._acoustics.base import HEAD, has_base
-from slu._acoustics.statistics import Source, statistics_from_arrays, statistics_to_arrays
+from slu._acoustics.statistics import Source
 from slu._corpus.checks import check_meaning
 from slu._decode.owners import intent_owner
 from slu._errors import SluError
 from slu._grammar.pruning import without_intent, without_value
 from slu._grammar.walking import grammar_words
-from slu._language.trigram import TRIGRAM_FILE
-from slu._language.wording import REFUSALS_FILE
 from slu._learn.summary import summarise
 from slu._meaning import Meaning, Value, value_key
-from slu._model.parts import ModelParts
+from slu._model.parts import Acoustics, Format1Acoustics, ModelParts
 
 
 def forget(
@@ -22,7 +19,7 @@ def forget(
 ) -> ModelParts:
     if intent is None and value is None and speaker is None:
         raise SluError("say what to forget: an intent, a value or a speaker")
-    if parts.settings.get("learner", "alignment") != "alignment":
+    if parts.settings.learner != "alignment":
         raise SluError(
             "this model is an online learner's, which cannot forget; edit its grammar.jsgf instead"
         )
@@ -59,14 +56,10 @@ def _without_meanings(parts: ModelParts, is_gone: Callable[[Meaning], bool]) -> 
 
 
 def _without_sums(parts: ModelParts, is_gone: Callable[[Source], bool]) -> ModelParts:
-    if not has_base(parts.arrays):
+    if not isinstance(parts.acoustics, Acoustics):
         return parts
-    kept = {
-        source: sums for source, sums in statistics_from_arrays(parts.arrays).items() if not is_gone(source)
-    }
-    return replace(
-        parts, arrays=parts.arrays | statistics_to_arrays(kept, len(parts.arrays[HEAD + "centre"]))
-    )
+    kept = {source: sums for source, sums in parts.acoustics.statistics.items() if not is_gone(source)}
+    return replace(parts, acoustics=replace(parts.acoustics, statistics=kept))
 
 
 def _without_speaker(parts: ModelParts, speaker: str) -> ModelParts:
@@ -75,7 +68,7 @@ def _without_speaker(parts: ModelParts, speaker: str) -> ModelParts:
     if speaker not in known:
         listed = ", ".join(sorted(map(repr, known))) or "none"
         raise SluError(f"there is no speaker {speaker!r}; the model's speakers are {listed}")
-    if parts.arrays and not has_base(parts.arrays):
+    if isinstance(parts.acoustics, Format1Acoustics):
         raise SluError(
             "this model is in format 1, whose network cannot forget a voice; learn it again without them"
         )
@@ -85,9 +78,7 @@ def _without_speaker(parts: ModelParts, speaker: str) -> ModelParts:
 
 def _without_words(parts: ModelParts, gone: Set[str]) -> ModelParts:
     """A word stays pronounced while a refusal or the trigram still has it."""
-    gone -= {
-        word for name in (REFUSALS_FILE, TRIGRAM_FILE) for word in parts.attachments.get(name, "").split()
-    }
+    gone -= {word for text in (*parts.refusals, parts.trigram or "") for word in text.split()}
     lexicon = {word: phones for word, phones in parts.lexicon.items() if word not in gone}
     sounds = {phones for pronunciations in lexicon.values() for phones in pronunciations}
     parts = replace(parts, lexicon=lexicon, stand_ins=parts.stand_ins - gone)

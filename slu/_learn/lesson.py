@@ -87,7 +87,7 @@ def with_patterns(
     grammar = generalise(patterns, vocabulary)
     used = grammar_words(grammar)
     words = {word: phones for word, phones in lexicon.items() if word in used}
-    grammar = merge_learned(parts.grammar, grammar, parts.attachments) if parts.grammar.rules else grammar
+    grammar = merge_learned(parts.grammar, grammar, parts.templates) if parts.grammar.rules else grammar
     return replace(parts, grammar=grammar, lexicon=with_words(parts.lexicon, words))
 
 

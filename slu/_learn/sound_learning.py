@@ -8,12 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from slu._acoustics.base import HEAD, Base
 from slu._acoustics.states import FRAME_STEP
-from slu._acoustics.statistics import Statistics, added, statistics_from_arrays, statistics_to_arrays
+from slu._acoustics.statistics import Statistics, added
 from slu._alignment_record import AlignedSpan, AlignmentRecord
 from slu._decode.adapted import AdaptedDecoder
-from slu._decode.calibration import WEIGHTS, Calibration
 from slu._decode.confidence import judge
 from slu._decode.decoder import THRESHOLD
 from slu._decode.evidence import frames_of, phrases_of
@@ -39,7 +37,7 @@ from slu._learn.sound_lesson import learn_sounds
 from slu._learn.trials import make_trials
 from slu._meaning import Meaning
 from slu._model.decoders import Decoders
-from slu._model.parts import ModelParts
+from slu._model.parts import Acoustics, ModelParts
 from slu._result import Result
 
 _SAFELY_RIGHT, _SAFELY_REFUSED = 0.7, 0.1
@@ -55,7 +53,7 @@ class SoundLearned:
 
 
 def learn_recordings(
-    base: Base,
+    acoustics: Acoustics,
     earlier: ModelParts,
     parts: ModelParts,
     recordings: Sequence[Recording],
@@ -70,7 +68,7 @@ def learn_recordings(
     blank = [Lesson.unexplained(each.example) for each in recordings if each.is_blank]
     if not usable and parts.grammar.rules:
         return SoundLearned(parts, blank, None)
-    learning = _SoundLearning(base, earlier, usable, settings, completed)
+    learning = _SoundLearning(acoustics, earlier, usable, settings, completed)
     learned = learning.run(parts, correcting=bool(earlier.grammar.rules))
     return replace(learned, records=[*learned.records, *blank])
 
@@ -78,15 +76,15 @@ def learn_recordings(
 class _SoundLearning:
     def __init__(
         self,
-        base: Base,
+        acoustics: Acoustics,
         earlier: ModelParts,
         recordings: Sequence[Recording],
         settings: LearnerSettings,
         completed: Callable[[ModelParts], ModelParts],
     ) -> None:
-        self._base, self._recordings, self._settings, self._completed = base, recordings, settings, completed
-        self._statistics = statistics_from_arrays(earlier.arrays)
-        self._calibration = Calibration.from_arrays(earlier.arrays)
+        self._recordings, self._settings, self._completed = recordings, settings, completed
+        self._base, self._statistics = acoustics.base, acoustics.statistics
+        self._calibration = acoustics.calibration
         self._earlier_clips = sum(record.example.audio is not None for record in earlier.alignments)
         self._english = base_language(settings.language) == ENGLISH
 
@@ -106,11 +104,10 @@ class _SoundLearning:
         believed = [each.trusted or (correcting and _is_certain(each)) for each in aligned]
         sums = added([self._statistics, *(each.statistics for each in aligned if each.trusted)])
         grown, statistics = self._corrected(grown, sums, aligned, correcting)
-        arrays = statistics_to_arrays(statistics, len(self._base.arrays[HEAD + "centre"]))
-        arrays |= {**self._base.arrays, WEIGHTS: self._calibration.weights}
+        acoustics = Acoustics(self._base, statistics, self._calibration)
         heard = list(map(self._heard, aligned))
         records = list(map(_record, aligned, believed, [None] * len(heard) if correcting else heard))
-        return SoundLearned(replace(grown, arrays=arrays), records, self._estimate(heard))
+        return SoundLearned(replace(grown, acoustics=acoustics), records, self._estimate(heard))
 
     def _adaptation(self, parts: ModelParts, recordings: Sequence[Recording]) -> Adaptation:
         vocabulary = Decoders(parts).vocabulary

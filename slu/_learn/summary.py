@@ -15,7 +15,6 @@ from slu._language.homophones import sound_alike
 from slu._meaning import Meaning, Value, value_key
 from slu._model.decoders import Decoders
 from slu._model.parts import ModelParts
-from slu._templates.library_file import TEMPLATES_FILE
 
 ENOUGH_TOKENS = 5
 """Most errors involve a value or an intent that was heard less often than this."""
@@ -37,7 +36,7 @@ def summarise(parts: ModelParts, held_out: dict[str, Any] | None = None) -> dict
         for slot, value in meaning.slots.items():
             homes.setdefault(value_key(value), (slot, value))
     enough = ENOUGH_TYPED if all(record.example.text is not None for record in records) else ENOUGH_TOKENS
-    if TEMPLATES_FILE in parts.attachments:
+    if parts.templates:
         enough = 1  # A typed word needs no examples, so only those that could not be learned are named.
     return {
         "examples": len(records),

@@ -13,7 +13,6 @@ from slu._decode.symbolic_text import MAX_WORDS, STRATEGIES, TextParser
 from slu._example import Example
 from slu._grammar.corrections import Sentence, corrected_graph, with_corrections
 from slu._grammar.names import tokenise
-from slu._language.wording import Wording
 from slu._meaning import Meaning
 from slu._model.parts import ModelParts
 
@@ -36,7 +35,7 @@ class _Reader:
     """What the grammar itself says, with no refusals and no leniency."""
 
     def __init__(self, parts: ModelParts) -> None:
-        wording = replace(Wording.of(parts.settings, parts.attachments), refusals=(), loose=False)
+        wording = replace(parts.wording, refusals=(), loose=False)
         self._parser = TextParser(corrected_graph(parts.grammar), STRATEGIES["complete"], wording)
 
     def read(self, sentence: Sentence) -> _Reading:

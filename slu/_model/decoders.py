@@ -5,18 +5,15 @@ from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
-from slu._acoustics.base import has_base
 from slu._decode.decoder import Reader, SingleReader
 from slu._errors import SluError
 from slu._grammar.corrections import corrected_graph, corrected_sentences
 from slu._grammar.graph import Graph, OpenSlots
-from slu._grammar.lexicon import read_lexicon
 from slu._grammar.names import tokenise
 from slu._grammar.paths import restrict
 from slu._language.confusions import usual_confusions
-from slu._language.trigram import TRIGRAM_FILE
-from slu._language.wording import REFUSALS_FILE, Wording
-from slu._model.parts import HARMLESS_FILE, ModelParts
+from slu._model.parts import Acoustics, ModelParts
+from slu._model.storage import REFUSALS_FILE
 from slu._result import Result
 
 # The decoders are imported late: each pays for libraries that the others do without.
@@ -54,7 +51,7 @@ class Decoders:
 
     @cached_property
     def _refusals(self) -> dict[tuple[str, ...], None]:
-        sentences = map(tokenise, Wording.of({}, self._parts.attachments).refusals)
+        sentences = map(tokenise, self._parts.refusals)
         return dict.fromkeys(filter(None, sentences))
 
     def unrefused(self, readings: list[Result]) -> list[Result]:
@@ -67,7 +64,7 @@ class Decoders:
         from slu._decode.adapted import Vocabulary
 
         parts = self._parts
-        harmless = read_lexicon(parts.attachments.get(HARMLESS_FILE, ""), HARMLESS_FILE)
+        harmless = parts.harmless or {}
         for word in sorted({word for sentence in self._refusals for word in sentence} - parts.lexicon.keys()):
             _log.warning("%s: %r is not in the lexicon, so its lines refuse only text", REFUSALS_FILE, word)
         fillers = [phones for pronunciations in harmless.values() for phones in pronunciations]
@@ -78,8 +75,8 @@ class Decoders:
         from slu._decode.symbolic_text import TextParser
 
         parts = self._parts
-        wording = Wording.of(parts.settings, parts.attachments, parts.alignments)
-        return TextParser(self.graph, wording=replace(wording, corrected=corrected_sentences(parts.grammar)))
+        wording = replace(parts.wording, corrected=corrected_sentences(parts.grammar))
+        return TextParser(self.graph, wording=wording)
 
     @cached_property
     def phone_parser(self) -> "PhoneParser":
@@ -91,35 +88,37 @@ class Decoders:
         check_decoder(name)
         if name == "pocketsphinx":
             return SingleReader(self._sphinx)
-        return self._adapted if name == "adapted" or self._parts.arrays else self._stock
+        return self._adapted if name == "adapted" or self._parts.acoustics else self._stock
 
     @cached_property
     def _stock(self) -> Reader:
         from slu._decode.backoff import BackoffDecoder
 
-        if self._parts.settings.get("match") == "phones":
+        if self._parts.settings.match == "phones":
             from slu._decode.symbolic_phones import PhoneDecoder
 
             return SingleReader(PhoneDecoder(self.phone_parser))
-        if trigram := self._parts.attachments.get(TRIGRAM_FILE):
+        if trigram := self._parts.trigram:
             return SingleReader(BackoffDecoder(self._sphinx, trigram, self._parts.lexicon, self.text_parser))
         return SingleReader(self._sphinx)
 
     @cached_property
     def _adapted(self) -> Reader:
-        arrays = self._parts.arrays
-        if not arrays:
+        acoustics = self._parts.acoustics
+        if acoustics is None:
             raise SluError(
                 "this model has no adapted acoustics, which come with the encoder, or from learning on audio "
                 "with --match sound; leave the decoder at its default"
             )
-        if has_base(arrays):
+        if isinstance(acoustics, Acoustics):
             from slu._decode.adapted import AdaptedDecoder
 
-            return AdaptedDecoder.from_arrays(self.vocabulary, arrays)
+            return AdaptedDecoder(
+                self.vocabulary, acoustics.base, acoustics.statistics, acoustics.calibration
+            )
         from slu._model.format1.decoder import Format1Decoder
 
-        return SingleReader(Format1Decoder(self.graph, self._parts.lexicon, arrays))
+        return SingleReader(Format1Decoder(self.graph, self._parts.lexicon, acoustics.arrays))
 
     @cached_property
     def _sphinx(self) -> "SphinxDecoder":

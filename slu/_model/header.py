@@ -1,13 +1,18 @@
 """`model.json`: the format's version, the settings, the summary, and what else the folder holds."""
 
 import re
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from slu._alignment_record import AlignmentRecord
 from slu._corpus.json_file import read_json
 from slu._errors import SluError
+from slu._language.wording import SKETCHING_LEARNERS, is_commentary
 from slu._model.json_text import to_json_text
+from slu._model.parts import Settings
 
 HEADER_FILE = "model.json"
 FORMAT = "slu-model"
@@ -15,6 +20,14 @@ VERSION = 2
 """Format 1 differs only in its arrays, which hold a network that was trained for that model alone."""
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
+_SETTING_KINDS: dict[str, tuple[type, ...]] = {
+    "seed": (int,),
+    "effort": (int, float),
+    "loose_wording": (bool,),
+    "passes": (int,),
+    "vocabulary": (list,),
+}
+"""The JSON types of the settings that are not text."""
 
 
 @dataclass(frozen=True)
@@ -52,3 +65,36 @@ def read_header(folder: Path) -> Header:
         if not isinstance(name, str) or not _PLAIN_NAME.fullmatch(name):
             raise SluError(f'{path}: "files" must name files in the same folder, not {name!r}')
     return Header(**{key: record[key] for key in kinds})
+
+
+def write_settings(settings: Settings) -> dict[str, Any]:
+    return {name: value for name, value in asdict(settings).items() if value is not None}
+
+
+def read_settings(stored: dict[str, Any], records: Sequence[AlignmentRecord], path: Path) -> Settings:
+    """A setting that is missing or null has its default. `path` is for messages."""
+    given = {each.name: stored[each.name] for each in fields(Settings) if stored.get(each.name) is not None}
+    for name, value in given.items():
+        items = value if isinstance(value, list) else ()
+        if type(value) not in _SETTING_KINDS.get(name, (str,)) or any(
+            type(item) is not str for item in items
+        ):
+            raise SluError(f'{path}: the setting "{name}" cannot be {to_json_text(value).strip()}')
+    if "vocabulary" in given:
+        given["vocabulary"] = tuple(given["vocabulary"])
+    if "loose_wording" not in given:
+        given["loose_wording"] = _was_loose(given, records)
+    return Settings(**given)
+
+
+def _was_loose(stored: dict[str, Any], records: Sequence[AlignmentRecord]) -> bool:
+    """For a model that was stored without the setting.
+
+    Format 1, which has no "language", spelt recorded words by their sound, so no typed word matches them.
+    """
+    if stored.get("learner") in SKETCHING_LEARNERS:
+        return True
+    if "language" not in stored:
+        with suppress(SluError):  # A model parses even if its record of the examples is damaged.
+            return is_commentary(records) or {each.example.text for each in records} == {None}
+    return False

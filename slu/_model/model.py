@@ -155,7 +155,7 @@ class Model:
 
 def _learning() -> ModuleType:
     """The one way up the layers, taken only by `update` and `forget`: parsing imports nothing that learns."""
-    return import_module("slu._learn.learning")
+    return import_module("slu._apps.learning")
 
 
 def _utterance(audio: str | os.PathLike[str] | ArrayLike, rate: float | None) -> Samples:

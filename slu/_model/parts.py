@@ -1,17 +1,53 @@
-"""Everything that a model folder holds, in memory."""
+"""A model as one typed record. Only `storage` and its helpers know which file holds which field."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from numpy.typing import NDArray
-
+from slu._acoustics.base import Arrays, Base
+from slu._acoustics.statistics import Statistics
 from slu._alignment_record import AlignmentRecord
+from slu._decode.calibration import Calibration
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.tree import Grammar
+from slu._language.codes import ENGLISH
+from slu._language.wording import Wording
 
-HARMLESS_FILE = "harmless.dict"
-"""The attachment that pronounces the words which may stand around a spoken command."""
+
+@dataclass(frozen=True)
+class Settings:
+    """How a model was learned. An update goes on in the same way."""
+
+    learner: str = "alignment"
+    match: str = "sound"
+    language: str = ENGLISH
+    seed: int = 0
+    effort: float = 1.0
+    encoder: str | None = None
+    loose_wording: bool = False
+    """Whether the text parser may pass over a few words that the grammar lacks."""
+    passes: int | None = None
+    """The number of times that an online learner saw its latest examples."""
+    units: str | None = None
+    """Where an online learner's spoken words came from: the "segmenter", or another model's "lexicon"."""
+    vocabulary: tuple[str, ...] | None = None
+    """The words of that lexicon which the online learner listens for."""
+
+
+@dataclass(frozen=True, eq=False)
+class Acoustics:
+    """What the adapted decoder needs besides the grammar and the lexicon."""
+
+    base: Base
+    statistics: Statistics = field(default_factory=dict)
+    calibration: Calibration = field(default_factory=Calibration)
+
+
+@dataclass(frozen=True, eq=False)
+class Format1Acoustics:
+    """The network of a format 1 model. It can be run and saved again, but not added to."""
+
+    arrays: Arrays
 
 
 @dataclass(frozen=True)
@@ -22,24 +58,49 @@ class LoadedFile:
     content: object
     """The grammar or lexicon that the text was read as."""
     learned_digest: str
-    """Of the text before any edit."""
+    """The digest of the text before any edit."""
 
 
 @dataclass(frozen=True, eq=False)
 class ModelParts:
     grammar: Grammar
     lexicon: Lexicon
-    settings: dict[str, Any] = field(default_factory=dict)
-    """How the model was learned, as JSON values."""
+    settings: Settings = field(default_factory=Settings)
     summary: dict[str, Any] = field(default_factory=dict)
-    """What was learned, as JSON values."""
+    """What learning reported, as JSON values."""
     alignments: Sequence[AlignmentRecord] = ()
-    """A loaded model reads them on first use."""
-    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
-    """`acoustics.npz`: the base, the statistics of the recordings, and the calibration."""
-    attachments: dict[str, str] = field(default_factory=dict)
-    """Further text files by name, such as a trigram model or an online learner's state."""
+    """One record for each example. A loaded model reads them on first use."""
+    acoustics: Acoustics | Format1Acoustics | None = None
+    """None if PocketSphinx parses the model's speech."""
     stand_ins: frozenset[str] = frozenset()
     """Words whose pronunciation is a guess."""
+    refusals: tuple[str, ...] = ()
+    """Sentences that were taught as no command."""
+    skip_words: tuple[str, ...] = ()
+    """Phrases that the templates declare harmless."""
+    harmless: Lexicon | None = None
+    """Pronunciations of the phrases that may stand around a spoken command. None until learning adds them."""
+    trigram: str | None = None
+    """A language model of the typed examples, in the ARPA format."""
+    templates: str | None = None
+    """The templates that were learned from, as `write_stored` wrote them."""
+    learner_state: str | None = None
+    """An online learner, as `write_state` wrote it."""
+    learner_drawing: str | None = None
+    """A picture of that learner, in the Graphviz format."""
+    receipt: str | None = None
+    """What the model has learned of its teaching folder, as JSON."""
+    other_files: Mapping[str, str] = field(default_factory=dict)
+    """The text of any other file that `model.json` lists, by name, so that saving again keeps it."""
     loaded_files: Mapping[str, LoadedFile] = field(default_factory=dict)
     """By file name; empty unless the model came from a folder."""
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(
+            language=self.settings.language,
+            skip_words=self.skip_words,
+            refusals=self.refusals,
+            loose=self.settings.loose_wording,
+            overlapping=self.templates is not None,
+        )

@@ -14,15 +14,23 @@ from slu._grammar.jsgf_writer import write_jsgf
 from slu._grammar.lexicon import read_lexicon, read_stand_ins, write_lexicon
 from slu._grammar.lexicon_editing import edit_lexicon
 from slu._model.alignments_file import StoredAlignments, write_alignments
-from slu._model.arrays_file import read_arrays, write_arrays
+from slu._model.arrays_file import read_acoustics, write_acoustics
 from slu._model.folder import current, replace_folder
-from slu._model.header import HEADER_FILE, Header, read_header, write_header
+from slu._model.header import HEADER_FILE, Header, read_header, read_settings, write_header, write_settings
 from slu._model.parts import LoadedFile, ModelParts
 
 GRAMMAR_FILE = "grammar.jsgf"
 LEXICON_FILE = "lexicon.dict"
 ALIGNMENTS_FILE = "alignments.jsonl"
 ARRAYS_FILE = "acoustics.npz"
+HARMLESS_FILE = "harmless.dict"
+REFUSALS_FILE = "refusals.txt"
+_SKIP_WORDS_FILE = "skip_words.txt"
+_TRIGRAM_FILE = "trigram.arpa"
+_TEMPLATES_FILE = "templates.json"
+LEARNER_FILE = "learner.json"
+_DRAWING_FILE = "learner.dot"
+_RECEIPT_FILE = "taught.json"
 _EDITABLE_FILES = (GRAMMAR_FILE, LEXICON_FILE)
 _STANDARD_FILES = (HEADER_FILE, *_EDITABLE_FILES, ALIGNMENTS_FILE, ARRAYS_FILE)
 _log = logging.getLogger("slu")
@@ -53,21 +61,53 @@ def _load(folder: Path) -> ModelParts:
     texts = {name: read_text(folder / name) for name in _EDITABLE_FILES}
     lexicon = read_lexicon(texts[LEXICON_FILE], str(folder / LEXICON_FILE))
     grammar = read_jsgf(texts[GRAMMAR_FILE], str(folder / GRAMMAR_FILE), lexicon)
-    alignments = folder.resolve() / ALIGNMENTS_FILE
+    loaded = {
+        name: LoadedFile(texts[name], content, header.digests.get(name, ""))
+        for name, content in ((GRAMMAR_FILE, grammar), (LEXICON_FILE, lexicon))
+    }
+    others = {name: read_text(folder / name) for name in header.files if name not in _STANDARD_FILES}
+    harmless = None
+    if (text := others.pop(HARMLESS_FILE, None)) is not None:
+        harmless = read_lexicon(text, str(folder / HARMLESS_FILE))
+        loaded[HARMLESS_FILE] = LoadedFile(text, harmless, header.digests.get(HARMLESS_FILE, _digest(text)))
+    path = folder.resolve() / ALIGNMENTS_FILE
+    alignments = StoredAlignments(path.read_bytes(), path) if path.exists() else ()
     return ModelParts(
         grammar,
         lexicon,
-        header.settings,
+        read_settings(header.settings, alignments, folder / HEADER_FILE),
         header.summary,
-        alignments=StoredAlignments(alignments.read_bytes(), alignments) if alignments.exists() else (),
-        arrays=read_arrays(folder / ARRAYS_FILE) if adapted else {},
-        attachments={name: read_text(folder / name) for name in header.files if name not in _STANDARD_FILES},
+        alignments=alignments,
+        acoustics=read_acoustics(folder / ARRAYS_FILE) if adapted else None,
         stand_ins=read_stand_ins(texts[LEXICON_FILE]).intersection(lexicon),
-        loaded_files={
-            name: LoadedFile(texts[name], content, header.digests.get(name, ""))
-            for name, content in ((GRAMMAR_FILE, grammar), (LEXICON_FILE, lexicon))
-        },
+        refusals=_lines(others.pop(REFUSALS_FILE, "")),
+        skip_words=_lines(others.pop(_SKIP_WORDS_FILE, "")),
+        harmless=harmless,
+        trigram=others.pop(_TRIGRAM_FILE, None),
+        templates=others.pop(_TEMPLATES_FILE, None),
+        learner_state=others.pop(LEARNER_FILE, None),
+        learner_drawing=others.pop(_DRAWING_FILE, None),
+        receipt=others.pop(_RECEIPT_FILE, None),
+        other_files=others,
+        loaded_files=loaded,
     )
+
+
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.removeprefix("\ufeff").splitlines())))
+
+
+def _optional_texts(parts: ModelParts) -> dict[str, str]:
+    texts = {
+        REFUSALS_FILE: "".join(f"{line}\n" for line in parts.refusals),
+        _SKIP_WORDS_FILE: "".join(f"{line}\n" for line in parts.skip_words),
+        _TRIGRAM_FILE: parts.trigram,
+        _TEMPLATES_FILE: parts.templates,
+        LEARNER_FILE: parts.learner_state,
+        _DRAWING_FILE: parts.learner_drawing,
+        _RECEIPT_FILE: parts.receipt,
+    }
+    return {**parts.other_files, **{name: text for name, text in texts.items() if text}}
 
 
 def save_parts(parts: ModelParts, path: str | os.PathLike[str], force: bool = False) -> None:
@@ -76,6 +116,8 @@ def save_parts(parts: ModelParts, path: str | os.PathLike[str], force: bool = Fa
         GRAMMAR_FILE: write_jsgf(parts.grammar),
         LEXICON_FILE: write_lexicon(parts.lexicon, parts.stand_ins),
     }
+    if parts.harmless is not None:
+        learned[HARMLESS_FILE] = write_lexicon(parts.harmless)
     loaded = parts.loaded_files
     texts = learned | {name: _as_edited(name, file, parts) for name, file in loaded.items()}
     # A file that was edited by hand stays marked so, whatever has been learned into it since.
@@ -86,11 +128,13 @@ def save_parts(parts: ModelParts, path: str | os.PathLike[str], force: bool = Fa
     obsolete = _replaceable_files(
         folder, force, {name: (file.text, texts[name]) for name, file in loaded.items()}
     )
-    files: dict[str, str | bytes] = {**parts.attachments, **texts}
+    files: dict[str, str | bytes] = {**_optional_texts(parts), **texts}
     files[ALIGNMENTS_FILE] = write_alignments(parts.alignments, folder)
-    if parts.arrays:
-        files[ARRAYS_FILE] = write_arrays(parts.arrays)
-    files[HEADER_FILE] = write_header(Header(parts.settings, parts.summary, sorted(files), digests))
+    if parts.acoustics:
+        files[ARRAYS_FILE] = write_acoustics(parts.acoustics)
+    files[HEADER_FILE] = write_header(
+        Header(write_settings(parts.settings), parts.summary, sorted(files), digests)
+    )
     try:
         replace_folder(folder, files, obsolete)
     except OSError as error:
@@ -101,11 +145,8 @@ def _as_edited(name: str, file: LoadedFile, parts: ModelParts) -> str:
     """The file's own text, with what has changed since it was loaded."""
     if name == GRAMMAR_FILE:
         return file.text if file.content is parts.grammar else edit_jsgf(file.text, parts.grammar)
-    return (
-        file.text
-        if file.content is parts.lexicon
-        else edit_lexicon(file.text, parts.lexicon, parts.stand_ins)
-    )
+    lexicon = parts.lexicon if name == LEXICON_FILE else parts.harmless or {}
+    return file.text if file.content is lexicon else edit_lexicon(file.text, lexicon, parts.stand_ins)
 
 
 def check_writable(path: str | os.PathLike[str], force: bool = False) -> None:

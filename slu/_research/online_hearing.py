@@ -61,7 +61,7 @@ def vocabulary_of(parts: ModelParts) -> list[str]:
     """The words to listen for: those of the model whose lexicon was first borrowed."""
     return [
         word
-        for word in parts.settings.get("vocabulary") or sorted(grammar_words(parts.grammar))
+        for word in parts.settings.vocabulary or sorted(grammar_words(parts.grammar))
         if word in parts.lexicon
     ]
 
@@ -70,7 +70,8 @@ def hear_words(examples: Sequence[Example], parts: ModelParts, jobs: int | None)
     """Audio and phone examples in the words of a model's lexicon, in any order: its grammar is not used."""
     words = tuple(map(Word, vocabulary_of(parts)))
     loop = Tagged(Repeat(Alternatives(words, (1.0,) * len(words)), at_least_once=True), (IntentTag("words"),))
-    model = Model(replace(parts, grammar=Grammar({"words": loop}, "words"), alignments=(), attachments={}))
+    grammar = Grammar({"words": loop}, "words")
+    model = Model(ModelParts(grammar, parts.lexicon, parts.settings, acoustics=parts.acoustics))
     located = [replace(e, audio=Path(e.audio).absolute()) if e.audio else e for e in examples]
     return list(track(map_in_order(_WordLoop(model), located, jobs=jobs), "Hearing words", len(examples)))
 

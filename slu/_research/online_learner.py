@@ -16,9 +16,10 @@ from slu._grammar.names import tokenise
 from slu._learn.seed import checked_seed
 from slu._meaning import Meaning
 from slu._model.model import Model
+from slu._model.storage import LEARNER_FILE
 from slu._research.online_learning import NO_MODEL, export, read_again
 from slu._research.referents import Words
-from slu._research.state import STATE_FILE, new_learner, read_state, write_state
+from slu._research.state import new_learner, read_state, write_state
 from slu._result import Result
 
 
@@ -72,8 +73,8 @@ class OnlineLearner:
         """Go on from a file that `save` wrote, or from the folder of a model that an online learner made."""
         loaded, file = cls(), Path(path)
         if file.is_dir():
-            loaded._base, file = Model.load(path)._parts, file / STATE_FILE
-            if STATE_FILE not in loaded._base.attachments:
+            loaded._base, file = Model.load(path)._parts, file / LEARNER_FILE
+            if loaded._base.learner_state is None:
                 raise SluError(f"{path}: the model was not learned by an online learner")
         loaded._name, loaded._learner = read_state(read_text(file), str(file))
         return loaded

@@ -8,15 +8,16 @@ from slu._alignment_record import AlignedSpan, AlignmentRecord
 from slu._errors import SluError
 from slu._example import Example
 from slu._grammar.tree import Grammar
+from slu._language.wording import SKETCHING_LEARNERS
 from slu._learn.spoken_text import with_speech_support
 from slu._learn.summary import summarise
 from slu._model.parts import ModelParts
+from slu._model.storage import LEARNER_FILE
 from slu._progress import track
 from slu._research.learner import Learner
 from slu._research.online_hearing import Heard, hear_segments, hear_words, read_words, vocabulary_of
-from slu._research.state import DEFAULT_PASSES, STATE_FILE, new_learner, read_state, write_state
+from slu._research.state import DEFAULT_PASSES, new_learner, read_state, write_state
 
-DRAWING_FILE = "learner.dot"
 NO_MODEL = ModelParts(Grammar({}, ""), {})
 
 
@@ -34,8 +35,8 @@ def learn_online(
         raise SluError(f"passes must be a whole number, at least 1, not {passes!r}")
     student = _student(examples, learner, resume, seed)
     heard, earlier = hear(examples, resume or NO_MODEL, jobs)
-    if STATE_FILE not in earlier.attachments:  # A resumed learner keeps its own seed.
-        earlier = replace(earlier, settings=earlier.settings | {"seed": seed})
+    if earlier.learner_state is None:  # A resumed learner keeps its own seed.
+        earlier = replace(earlier, settings=replace(earlier.settings, seed=seed))
     return teach(learner, student, examples, heard, earlier, int(passes or DEFAULT_PASSES[learner]))
 
 
@@ -51,9 +52,9 @@ def teach(
     for example, utterance in track(lessons * passes, "Observing", len(lessons) * passes):
         student.observe(utterance.words, example.meanings)
 
-    kept = read_again(student, earlier.alignments) if STATE_FILE in earlier.attachments else ()
+    kept = read_again(student, earlier.alignments) if earlier.learner_state else ()
     records = (*kept, *(_record(student, example, utterance) for example, utterance in lessons))
-    settings = earlier.settings | {"passes": passes}
+    settings = replace(earlier.settings, passes=passes)
     return export(name, student, replace(earlier, settings=settings, alignments=records))
 
 
@@ -74,23 +75,27 @@ def export(name: str, learner: Learner, base: ModelParts) -> ModelParts:
         raise SluError(
             f"the {name} learner cannot parse anything yet; it needs more examples, or more passes"
         )
+    texts = [record.example.text for record in base.alignments if record.example.text is not None]
+    settings = replace(base.settings, learner=name)
+    if base.learner_state is None and (name in SKETCHING_LEARNERS or settings.units == "segmenter"):
+        settings = replace(settings, loose_wording=True)
     parts = ModelParts(
         grammar,
         base.lexicon,
-        settings=base.settings | {"learner": name},
+        settings=settings,
         alignments=base.alignments,
-        arrays=base.arrays,
-        attachments={STATE_FILE: write_state(name, learner), DRAWING_FILE: learner.draw()},
+        acoustics=base.acoustics,
+        learner_state=write_state(name, learner),
+        learner_drawing=learner.draw(),
         stand_ins=base.stand_ins,
     )
-    texts = [record.example.text for record in base.alignments if record.example.text is not None]
     parts = with_speech_support(parts, texts)
     return replace(parts, summary=summarise(parts))
 
 
 def _student(examples: Sequence[Example], name: str, resume: ModelParts | None, seed: int) -> Learner:
-    if resume is not None and STATE_FILE in resume.attachments:
-        saved_name, learner = read_state(resume.attachments[STATE_FILE], f"the model's {STATE_FILE}")
+    if resume is not None and resume.learner_state is not None:
+        saved_name, learner = read_state(resume.learner_state, f"the model's {LEARNER_FILE}")
         if saved_name != name:
             raise SluError(f"the model was learned by the {saved_name} learner, so {name} cannot resume it")
         return learner
@@ -105,14 +110,14 @@ def hear(
     """Each example's words, and `earlier` with the units that they are in."""
     spoken = [example for example in examples if example.text is None]
     heard: list[Heard] = []
-    if spoken and (earlier is NO_MODEL or earlier.settings.get("units") == "segmenter"):
+    if spoken and (earlier is NO_MODEL or earlier.settings.units == "segmenter"):
         heard, lexicon = hear_segments(spoken, earlier.lexicon, jobs)
-        settings: dict[str, Any] = {"units": "segmenter", "match": "phones"}
-        earlier = replace(earlier, lexicon=lexicon, settings=earlier.settings | settings)
+        settings = replace(earlier.settings, units="segmenter", match="phones")
+        earlier = replace(earlier, lexicon=lexicon, settings=settings)
     elif spoken:
         heard = hear_words(spoken, earlier, jobs)
-        settings = {"units": "lexicon", "vocabulary": vocabulary_of(earlier)}
-        earlier = replace(earlier, settings=earlier.settings | settings)
+        settings = replace(earlier.settings, units="lexicon", vocabulary=tuple(vocabulary_of(earlier)))
+        earlier = replace(earlier, settings=settings)
     remaining = iter(heard)
     return [next(remaining) if e.text is None else read_words(e.text) for e in examples], earlier
 

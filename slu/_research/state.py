@@ -9,7 +9,6 @@ from slu._research.learner import Learner
 from slu._research.migration import network_from_version_1
 from slu._research.network.learner import ConstructionNetwork
 
-STATE_FILE = "learner.json"
 DEFAULT_PASSES = {"network": 2, "word-order": 1, "bayes": 1}
 
 _FORMAT = "slu online learner"

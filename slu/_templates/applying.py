@@ -11,7 +11,7 @@ from slu._meaning import value_key
 from slu._templates.compiling import compile_rules, intent_key
 from slu._templates.keys import label_of, name_for
 from slu._templates.library import Block, Source, Templates
-from slu._templates.library_file import TEMPLATES_FILE, Stored, read_stored, write_stored
+from slu._templates.library_file import Stored, read_stored, write_stored
 from slu._templates.patterns import without_rules
 from slu._templates.recorded import TaughtSlot, extensions, taught_forms, taught_slots
 from slu._templates.resolved import Resolved
@@ -19,26 +19,24 @@ from slu._templates.resolving import resolve
 from slu._templates.revising import alternatives, mark_of, revised, without_dead_ends
 from slu._templates.warning import warn_of_omissions, why_nothing_is_left
 
-SKIP_WORDS_FILE = "skip_words.txt"
 _ROOT = "command"
 
 
 def apply_templates(
     grammar: Grammar | None,
     templates: Templates,
-    attachments: Mapping[str, str] | None = None,
+    earlier: str | None = None,
     quiet: bool = False,
-) -> tuple[Grammar, dict[str, str]]:
-    """The grammar with `templates` and those in the model's `attachments`, and its new attachments.
+) -> tuple[Grammar, str | None]:
+    """The grammar with `templates` and the model's `earlier` ones, and the text to store for them all.
 
     Values that the grammar learned from examples join the templates' sentences, and the reverse.
     Unless `quiet`, it warns of what it leaves out.
     """
-    attachments = dict(attachments or {})
-    stored = read_stored(attachments)
+    stored = read_stored(earlier)
     library = stored.templates + templates
     if grammar and not library:
-        return grammar, attachments
+        return grammar, earlier
     rules, root = (dict(grammar.rules), grammar.root) if grammar else ({}, _ROOT)
     taught = taught_slots(rules, set(stored.names.values()))
     resolved = resolve(library, {each.slot for each in taught})
@@ -63,11 +61,7 @@ def apply_templates(
     names = {key: name for key, name in names.items() if name in rules}
     if not quiet:
         warn_of_omissions(templates, resolved, names.keys())
-    attachments[TEMPLATES_FILE] = write_stored(Stored(library, names, written))
-    skip_words = attachments.get(SKIP_WORDS_FILE, "").splitlines()
-    if skip_words := skip_words + [word for source in templates.sources for word in source.skip_words]:
-        attachments[SKIP_WORDS_FILE] = "".join(f"{word}\n" for word in dict.fromkeys(skip_words))
-    return Grammar(rules, root), attachments
+    return Grammar(rules, root), write_stored(Stored(library, names, written))
 
 
 def _names(keys: list[str], earlier: Mapping[str, str], taken: set[str]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Adding newly learned commands to a grammar that has templates in it."""
 
-from collections.abc import Mapping
 from statistics import fmean
 
 from slu._grammar.merging import merge_grammars
@@ -10,12 +9,12 @@ from slu._templates.library_file import read_stored
 from slu._templates.revising import alternatives, mark_of
 
 
-def merge_learned(grammar: Grammar, learned: Grammar, attachments: Mapping[str, str]) -> Grammar:
+def merge_learned(grammar: Grammar, learned: Grammar, templates: str | None) -> Grammar:
     """As `merge_grammars`, with the templates' part set aside. `apply_templates` then connects the two.
 
     Otherwise listed values would be copied into learned rules, and outlive the lists that they came from.
     """
-    stored = read_stored(attachments)
+    stored = read_stored(templates)
     if not stored.written:
         return merge_grammars(grammar, learned)
     owned, rules = set(stored.names.values()), dict(grammar.rules)

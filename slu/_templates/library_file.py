@@ -11,7 +11,6 @@ from slu._grammar.numbers import NumberRange
 from slu._grammar.tree import Expression, Tag
 from slu._templates.library import Block, Entry, Source, Template, Templates, ValueList
 
-TEMPLATES_FILE = "templates.json"
 _FORMAT = 1
 
 
@@ -33,19 +32,19 @@ def write_stored(stored: Stored) -> str:
     return _compact({"format": _FORMAT, "digest": _digest(content), "content": content}) + "\n"
 
 
-def read_stored(attachments: Mapping[str, str]) -> Stored:
-    if TEMPLATES_FILE not in attachments:
+def read_stored(text: str | None) -> Stored:
+    if text is None:
         return Stored()
     try:
-        data = json.loads(attachments[TEMPLATES_FILE])
+        data = json.loads(text)
         if data["format"] != _FORMAT:
-            raise SluError(f"the model's {TEMPLATES_FILE} was written by a newer slu; upgrade slu")
+            raise SluError("the model's templates.json was written by a newer slu; upgrade slu")
         stored = _decoded(data["content"])
         if data["digest"] == _digest(data["content"]) and isinstance(stored, Stored):
             return stored
     except (ValueError, LookupError, TypeError, RecursionError):
         pass
-    raise SluError(f"the model's {TEMPLATES_FILE} is damaged or was edited; copy it again, or learn again")
+    raise SluError("the model's templates.json is damaged or was edited; copy it again, or learn again")
 
 
 def _compact(data: Any) -> str:

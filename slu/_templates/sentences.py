@@ -1,23 +1,22 @@
 """A meaning's written sentence, which Home Assistant understands as that meaning."""
 
 import re
-from collections.abc import Mapping
 from functools import lru_cache
 
 from slu._meaning import Meaning
-from slu._templates.library_file import TEMPLATES_FILE, read_stored
+from slu._templates.library_file import read_stored
 from slu._templates.resolving import resolve
 from slu._templates.sentence_reading import SentenceReader
 from slu._templates.sentence_writing import SentenceWriter, written
 
 
-def sentence_for(meaning: Meaning, attachments: Mapping[str, str]) -> str:
+def sentence_for(meaning: Meaning, templates: str | None) -> str:
     """From the model's templates, preferring a sentence that has no other meaning in them.
 
     Where none fits, it is the intent's name with the slots' values.
     """
-    if TEMPLATES_FILE in attachments:
-        writer, reader = _tools(attachments[TEMPLATES_FILE])
+    if templates is not None:
+        writer, reader = _tools(templates)
         if sentences := writer.sentences(meaning):
             return (
                 next(filter(reader.is_unambiguous, sentences), None)
@@ -29,7 +28,7 @@ def sentence_for(meaning: Meaning, attachments: Mapping[str, str]) -> str:
 
 @lru_cache(maxsize=2)
 def _tools(text: str) -> tuple[SentenceWriter, SentenceReader]:
-    templates = read_stored({TEMPLATES_FILE: text}).templates
+    templates = read_stored(text).templates
     resolved = resolve(templates, recorded_slots=None)
     return SentenceWriter(resolved, templates.language or "en"), SentenceReader(resolved)
 

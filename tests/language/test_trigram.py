@@ -5,7 +5,7 @@ import pytest
 from pocketsphinx import Config, LogMath, NGramModel
 
 from slu._grammar.tree import Grammar, Sequence, Word
-from slu._language.trigram import TRIGRAM_FILE, write_trigram
+from slu._language.trigram import write_trigram
 from slu._learn.spoken_text import with_speech_support
 from slu._model.parts import ModelParts
 
@@ -37,4 +37,4 @@ def test_speech_support_keeps_entries_and_lists_guesses():
     assert parts.lexicon.keys() == {"pair", "zigbee", "lamp2", "it", "please"}
     assert parts.lexicon["pair"] == (("P", "AA"),)
     assert parts.summary["guessed_pronunciations"] == ["zigbee"] and parts.stand_ins == {"zigbee"}
-    assert "pair it please" in parts.attachments[TRIGRAM_FILE]
+    assert "pair it please" in parts.trigram

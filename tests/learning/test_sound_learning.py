@@ -10,6 +10,7 @@ import slu
 from slu import Example, Meaning, SluError
 from slu._acoustics import encoder_weights
 from slu._learn.holding_out import hold_out
+from slu._model.arrays_file import to_arrays
 
 ROOMS = ("kitchen", "bedroom", "garage", "office", "living room")
 
@@ -43,8 +44,10 @@ def test_names_and_cores_do_not_change_what_is_learned(heating, unheard, tmp_pat
     hidden = slu.learn([scrambled(example, tmp_path) for example in heating], jobs=2)
 
     assert sorted(plain._parts.lexicon.values()) == sorted(hidden._parts.lexicon.values())
-    for name in plain._parts.arrays.keys() - {"statistics/keys"}:
-        np.testing.assert_array_equal(plain._parts.arrays[name], hidden._parts.arrays[name], err_msg=name)
+    for name in to_arrays(plain._parts.acoustics).keys() - {"statistics/keys"}:
+        np.testing.assert_array_equal(
+            to_arrays(plain._parts.acoustics)[name], to_arrays(hidden._parts.acoustics)[name], err_msg=name
+        )
     assert slu.evaluate(plain, unheard, jobs=1).exact >= 0.75
 
 
@@ -55,7 +58,7 @@ def test_without_the_hub_learning_says_so_and_needs_no_encoder(heating, unheard,
     monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
     model = slu.learn(heating, jobs=1)
     assert "goes on as with --encoder none" in caplog.text
-    assert not any(name.startswith(encoder_weights.PREFIX) for name in model._parts.arrays)
+    assert not any(name.startswith(encoder_weights.PREFIX) for name in to_arrays(model._parts.acoustics))
     assert slu.evaluate(model, unheard, jobs=1).right >= 2 / 3 * len(unheard)
 
 

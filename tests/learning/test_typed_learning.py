@@ -8,7 +8,6 @@ from benchmark_typed import make_examples
 import slu
 from slu import Example, Meaning, Model
 from slu._decode.symbolic_text import TextParser
-from slu._language.wording import Wording
 
 NAMES = [
     *("Lamp", "Lamp 2", "Lamp 12", "Desk", "Desk lamp", "TV", "AC", "U.P.S.", "Nora's lamp", "Wi-Fi plug"),
@@ -61,7 +60,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def parser(home):
-    return TextParser(home._decoders.graph, wording=Wording.of(home._parts.settings, home._parts.attachments))
+    return TextParser(home._decoders.graph, wording=home._parts.wording)
 
 
 def test_every_example_reads_as_it_was_taught(home):

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 import slu
 from slu import Example, Meaning, Model, SluError
 from slu._cli.app import app
+from slu._model.arrays_file import to_arrays
 
 
 @pytest.fixture(scope="module")
@@ -112,9 +113,12 @@ def test_takes_with_no_speech_do_not_make_a_quiet_room_a_command(model, tmp_path
 def test_a_speaker_leaves_no_trace_in_the_statistics(model, unheard):
     visited = model.update([replace(example, speaker="guest") for example in unheard[:3]], jobs=1)
     left = visited.forget(speaker="guest")
-    assert len(visited._parts.arrays["statistics/sums"]) > len(model._parts.arrays["statistics/sums"])
+    assert len(to_arrays(visited._parts.acoustics)["statistics/sums"]) > len(
+        to_arrays(model._parts.acoustics)["statistics/sums"]
+    )
     np.testing.assert_array_equal(
-        left._parts.arrays["statistics/sums"], model._parts.arrays["statistics/sums"]
+        to_arrays(left._parts.acoustics)["statistics/sums"],
+        to_arrays(model._parts.acoustics)["statistics/sums"],
     )
     assert len(left._parts.alignments) == len(model._parts.alignments)
 

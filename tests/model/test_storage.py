@@ -16,12 +16,13 @@ import pytest
 from written_models import HOME, model_of, parts_of
 
 from slu import Example, Meaning, Model, SluError
-from slu._acoustics.base import base_arrays
+from slu._acoustics.base import Base, base_arrays
 from slu._acoustics.states import PHONE_STATES
-from slu._acoustics.statistics import Said, Source, statistics_to_arrays
+from slu._acoustics.statistics import Said, Source
 from slu._alignment_record import AlignedSpan, AlignmentRecord
-from slu._model.arrays_file import read_arrays
+from slu._model.arrays_file import read_acoustics, to_arrays
 from slu._model.format1.confidence import Calibration
+from slu._model.parts import Acoustics, Format1Acoustics, Settings
 from slu._model.storage import check_writable
 
 OTHER = "public <top> = stop {intent-stop};"
@@ -51,14 +52,18 @@ def parts(tmp_path):
     span = AlignedSpan("forty", np.float32(1.5), 2.0, "level", 40)
     return parts_of(
         HOME,
-        settings={"seed": 0},
+        settings=Settings(seed=3, effort=0.5, vocabulary=("attic",)),
         summary={"examples": np.int64(2)},
         alignments=(
             AlignmentRecord(example, meaning, (span,), 0.5),
             AlignmentRecord(Example(text="hm"), None, (), 0),
         ),
-        arrays=tiny_acoustics(),
-        attachments={"state.json": "{}\n"},
+        acoustics=Format1Acoustics(tiny_acoustics()),
+        other_files={"state.json": "{}\n"},
+        refusals=("set the table",),
+        skip_words=("kindly",),
+        harmless={"please": (("P", "L", "IY", "Z"),)},
+        receipt="{}",
         stand_ins=frozenset({"attic"}),
     )
 
@@ -85,14 +90,15 @@ def add_cellar(folder):
 
 def test_everything_comes_back(parts, folder):
     loaded = Model.load(folder)._parts
-    for name in ("grammar", "lexicon", "settings", "summary", "attachments", "stand_ins"):
+    for name in vars(parts).keys() - {"acoustics", "alignments", "loaded_files"}:
         assert getattr(loaded, name) == getattr(parts, name)
-    np.testing.assert_equal(loaded.arrays, parts.arrays)
+    np.testing.assert_equal(loaded.acoustics.arrays, parts.acoustics.arrays)
     assert tuple(loaded.alignments) == parts.alignments
 
 
 def test_the_same_model_gives_the_same_bytes(parts, folder, tmp_path):
-    Model(replace(parts, arrays=dict(reversed(parts.arrays.items())))).save(tmp_path / "again")
+    backwards = Format1Acoustics(dict(reversed(parts.acoustics.arrays.items())))
+    Model(replace(parts, acoustics=backwards)).save(tmp_path / "again")
     Model.load(folder).save(tmp_path / "copy")
     assert contents(folder) == contents(tmp_path / "again") == contents(tmp_path / "copy")
 
@@ -250,7 +256,7 @@ def test_arrays_that_do_not_fit_are_refused(name, array, cause, tmp_path):
     arrays = {key: value for key, value in (tiny_acoustics() | {name: array}).items() if value is not None}
     np.savez(tmp_path / "acoustics.npz", **arrays)
     with pytest.raises(SluError, match=rf"acoustics\.npz: is damaged: .*{cause}"):
-        read_arrays(tmp_path / "acoustics.npz")
+        read_acoustics(tmp_path / "acoustics.npz")
 
 
 @pytest.mark.parametrize(
@@ -270,12 +276,12 @@ def test_arrays_that_do_not_fit_are_refused(name, array, cause, tmp_path):
 def test_a_base_or_statistics_that_do_not_fit_are_refused(name, array, cause, tmp_path):
     base = base_arrays({})
     width = len(base["head/centre"])
-    sound = base | statistics_to_arrays({Source(Said(("AH",)), None): np.ones((2, width + 1))}, width)
+    sound = to_arrays(Acoustics(Base(base), {Source(Said(("AH",)), None): np.ones((2, width + 1))}))
     np.savez(
         tmp_path / "acoustics.npz", **{k: v for k, v in (sound | {name: array}).items() if v is not None}
     )
     with pytest.raises(SluError, match=rf"acoustics\.npz: is damaged: .*{cause}"):
-        read_arrays(tmp_path / "acoustics.npz")
+        read_acoustics(tmp_path / "acoustics.npz")
 
 
 def test_the_acoustics_can_be_left_out(folder, caplog):

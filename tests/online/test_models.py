@@ -115,5 +115,5 @@ def test_it_learns_from_phones_over_the_segmenters_units(name, home):
 def test_it_learns_from_audio_over_a_learned_lexicon(demo_corpus, demo_model):
     train, test = (slu.read_examples(demo_corpus / file) for file in ("train.jsonl", "test.jsonl"))
     model = slu.learn(train[:120], learner="network", resume=slu.Model.load(demo_model), seed=5, jobs=1)
-    assert model._parts.settings["seed"] == 5
+    assert model._parts.settings.seed == 5
     assert slu.evaluate(model, test[:16], jobs=1).exact >= 0.5

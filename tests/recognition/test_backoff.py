@@ -11,7 +11,7 @@ from slu._decode.backoff_trigram import TrigramRecogniser
 from slu._grammar.jsgf_reader import read_jsgf
 from slu._language.trigram import TRIGRAM_FILE, trigram_words, write_trigram
 from slu._learn.spoken_text import with_speech_support
-from slu._model.parts import ModelParts
+from slu._model.parts import ModelParts, Settings
 
 # The clip says "make it nineteen degrees in the garage".
 CLIP = "test/002.ogg"
@@ -23,7 +23,7 @@ def model_of(sentence, **settings):
         public <utterance> = ({sentence}) {{intent-heat}} | stop {{intent-stop}};
         <degrees> = 12 {{value-twelve}} | 19 {{value-nineteen}};
         <room> = attic {{value-attic}} | garage {{value-garage}};"""
-    return Model(with_speech_support(ModelParts(read_jsgf(grammar, "g"), {}, settings), TEXTS))
+    return Model(with_speech_support(ModelParts(read_jsgf(grammar, "g"), {}, Settings(**settings)), TEXTS))
 
 
 @pytest.fixture(scope="module")
@@ -59,9 +59,9 @@ def test_other_speech_noise_and_silence_are_rejected(narrow, demo_corpus):
 
 
 def test_a_damaged_trigram_is_named(narrow, demo_corpus):
-    cut = narrow._parts.attachments[TRIGRAM_FILE][:-60]
+    cut = narrow._parts.trigram[:-60]
     with pytest.raises(SluError, match=TRIGRAM_FILE):
-        Model(replace(narrow._parts, attachments={TRIGRAM_FILE: cut})).parse(demo_corpus / CLIP)
+        Model(replace(narrow._parts, trigram=cut)).parse(demo_corpus / CLIP)
 
 
 def test_a_trigram_is_read_whole_or_refused():

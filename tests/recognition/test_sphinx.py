@@ -13,6 +13,7 @@ from written_models import model_of
 
 import slu
 from slu import SluError
+from slu._model.parts import Settings
 
 RULES = """
 public <command> = (turn <state> {slot-state} the <room> {slot-room} light [please]) {intent-light}
@@ -88,7 +89,7 @@ def test_narrowing_to_some_intents(model, examples):
 
 
 def test_a_model_learned_on_phones_hears_phones(examples):
-    result = model_of(RULES, settings={"match": "phones"}).parse(examples[1].audio, min_confidence=0)
+    result = model_of(RULES, settings=Settings(match="phones")).parse(examples[1].audio, min_confidence=0)
     assert result.meaning == examples[1].meanings[0]
     assert result.spans[-1].end < soundfile.info(examples[1].audio).duration
 

@@ -6,6 +6,7 @@ from written_models import HOME, grammar_of, model_of
 from slu import Meaning, SluError, Span
 from slu._decode.symbolic_text import STRATEGIES, TextParser
 from slu._grammar.compiler import compile_grammar
+from slu._model.parts import Settings
 
 SOCCER = """
 public <event> = /9/ (<player> {slot-a} passes to <player> {slot-b}) {intent-pass}
@@ -63,7 +64,7 @@ def test_each_strategy_reaches_what_it_should(text, understood_by):
 
 
 def test_in_commentary_several_edits_are_forgiven_but_an_unused_value_is_suspect():
-    model = model_of(SOCCER, settings={"loose_wording": True})
+    model = model_of(SOCCER, settings=Settings(loose_wording=True))
     assert model.parse_text("pink1 then passes way back to pink2").meaning == PASS
     assert model.parse_text("pink1 defends against someone").understood
     assert not model.parse_text("pink1 defends against pink2").understood

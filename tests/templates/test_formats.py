@@ -177,7 +177,7 @@ def test_the_grammar_does_not_grow_with_the_number_of_sentences(read):
 
 
 def test_skip_words_are_kept_for_the_parser(read):
-    assert Built(read({"a.yaml": HASSIL})).attachments["skip_words.txt"] == "kindly\n"
+    assert read({"a.yaml": HASSIL}).sources[0].skip_words == ("kindly",)
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def on(room):
 
 def test_without_templates_nothing_changes():
     grammar = grammar_of(LEARNED)
-    assert apply_templates(grammar, Templates(), {"a.txt": "b"}) == (grammar, {"a.txt": "b"})
+    assert apply_templates(grammar, Templates()) == (grammar, None)
 
 
 def test_lists_and_ranges_extend_learned_slots(read):
@@ -94,6 +94,6 @@ def test_a_changed_file_replaces_its_sentences_and_adds_to_its_lists(read):
 @pytest.mark.parametrize("damage", [lambda text: text[:-9], lambda text: text.replace("hall", "ball")])
 def test_damaged_stored_templates_are_named(read, damage):
     built = Built(read({"a.yaml": SENTENCES}))
-    built.attachments["templates.json"] = damage(built.attachments["templates.json"])
+    built.stored = damage(built.stored)
     with pytest.raises(SluError, match=r"templates\.json is damaged"):
         built.updated()

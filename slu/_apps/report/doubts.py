@@ -13,9 +13,9 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from slu._alignment_record import AlignmentRecord
+from slu._apps.learning import learn
 from slu._errors import SluError
 from slu._grammar.names import tokenise
-from slu._learn.learning import learn
 from slu._meaning import Meaning, value_key
 
 _USUAL = 0.7

@@ -85,4 +85,4 @@ def rehearse_sentences(model: Model) -> None:
 
 
 def _sentence(model: Model, meaning: Meaning) -> str:
-    return sentence_for(meaning, model._parts.attachments)
+    return sentence_for(meaning, model._parts.templates)

@@ -18,7 +18,7 @@ from slu._errors import SluError
 from slu._files import read_text
 from slu._grammar.numbers import NumberRange, number_rules
 from slu._templates.library import Source, Templates, ValueList
-from slu._templates.library_file import TEMPLATES_FILE, Stored, read_stored, write_stored
+from slu._templates.library_file import Stored, read_stored, write_stored
 from slu._templates.reading import is_template, read_templates
 
 FOLDER = "templates"
@@ -47,7 +47,7 @@ class Imports:
         if not (stored := self._folder / HOME_ASSISTANT_FILE).exists():
             return templates
         try:
-            home = read_stored({TEMPLATES_FILE: read_text(stored)}).templates
+            home = read_stored(read_text(stored)).templates
         except SluError as error:
             raise SluError(f"{stored}: cannot be used; remove it, and import again") from error
         return home + templates

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from slu._apps.learning import learn
 from slu._apps.teach.imports import range_lists, ranges_of
 from slu._apps.teach.takes import digest
 from slu._apps.teach.workbook import Workbook
@@ -18,14 +19,11 @@ from slu._corpus.reading import read_examples
 from slu._errors import SluError
 from slu._example import Example
 from slu._grammar.numbers import NumberRange
-from slu._learn.learning import learn
 from slu._model.model import Model
 from slu._model.storage import check_writable
 from slu._resources import resource_folder
-from slu._templates.library_file import TEMPLATES_FILE
 from slu._types import SAMPLE_RATE
 
-_RECEIPT_FILE = "taught.json"
 _WARMING_EXAMPLES = 4
 
 
@@ -129,7 +127,7 @@ class Lesson:
         gone = (examples[key].audio for key in examples.keys() - self.examples.keys())
         clips = self.workbook.clips.resolve()
         from_elsewhere = any(audio is None or audio.resolve().parent != clips for audio in gone)
-        has_more = from_elsewhere or not examples or TEMPLATES_FILE in model._parts.attachments
+        has_more = from_elsewhere or not examples or model._parts.templates is not None
         return Receipt(examples=list(examples), edited=by_hand or has_more)
 
 
@@ -141,8 +139,8 @@ def warm_up() -> None:
 
 
 def receipt_in(model: Model) -> Receipt | None:
-    with suppress(KeyError, ValidationError):
-        return Receipt.model_validate_json(model._parts.attachments[_RECEIPT_FILE])
+    with suppress(ValidationError):
+        return Receipt.model_validate_json(model._parts.receipt or "")
     return None
 
 
@@ -164,11 +162,9 @@ def _misreads(model: Model, example: Example) -> bool:
 
 def _content_of(model: Model) -> str:
     parts = model._parts
-    return digest(
-        [model.intents, len(parts.lexicon), len(parts.alignments), parts.attachments.get(TEMPLATES_FILE)]
-    )
+    return digest([model.intents, len(parts.lexicon), len(parts.alignments), parts.templates])
 
 
 def _with_receipt(model: Model, receipt: Receipt) -> Model:
     text = receipt.model_copy(update={"content": _content_of(model)}).model_dump_json() + "\n"
-    return Model(replace(model._parts, attachments=model._parts.attachments | {_RECEIPT_FILE: text}))
+    return Model(replace(model._parts, receipt=text))

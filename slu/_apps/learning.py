@@ -1,26 +1,25 @@
-"""`slu.learn`, `Model.update` and `Model.forget`."""
+"""`slu.learn`, `Model.update` and `Model.forget`: check the arguments, and choose a learner."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeAlias
 
-from slu._acoustics.base import has_base
 from slu._corpus.checks import check_examples
 from slu._errors import SluError
 from slu._example import Example
 from slu._language.codes import ENGLISH, check_language
-from slu._language.wording import LOOSE_SETTING, Wording
-from slu._learn.alignment_learning import blank_parts, learn_by_alignment, with_base
+from slu._learn.alignment_learning import blank_parts, learn_by_alignment
 from slu._learn.base_choice import NO_ENCODER, choose_base
 from slu._learn.forgetting import forget
 from slu._learn.induction.settings import LearnerSettings
 from slu._learn.seed import checked_seed
 from slu._model.model import Model
+from slu._model.parts import Acoustics, Format1Acoustics
 from slu._templates.library import Templates
 from slu._templates.reading import read_templates
 
-__all__ = ["LEARNERS", "MATCHERS", "forget", "language_of", "learn", "update"]
+__all__ = ["LEARNERS", "MATCHERS", "forget", "learn", "update"]
 
 _TemplateFiles: TypeAlias = Iterable[str | os.PathLike[str]] | Templates
 
@@ -55,7 +54,7 @@ def learn(
     Those take `passes` over the examples, and can `resume` from a model that they learned before.
     `jobs` workers, or the Dask cluster at `scheduler`, hear the recordings.
     """
-    learner = learner or (str(resume._parts.settings.get("learner", "alignment")) if resume else "alignment")
+    learner = learner or (resume._parts.settings.learner if resume else "alignment")
     for name, given, known in ("matcher", match, MATCHERS), ("learner", learner, LEARNERS):
         if given not in known:
             raise SluError(f"unknown {name} {given!r}; the {name}s are {', '.join(known)}")
@@ -88,7 +87,7 @@ def learn(
         match = "phones"
     name, base = choose_base(encoder, recorded=recorded) if match == "sound" else (NO_ENCODER, None)
     blank = blank_parts(settings, match, base)
-    blank = replace(blank, settings=blank.settings | {"encoder": name})
+    blank = replace(blank, settings=replace(blank.settings, encoder=name))
     return Model(learn_by_alignment(blank, listed, settings, typed, jobs=jobs, scheduler=scheduler))
 
 
@@ -101,29 +100,21 @@ def update(
     scheduler: str | None = None,
 ) -> Model:
     parts, described = model._parts, model._parts.settings
-    if described.get("learner", "alignment") != "alignment":
+    if described.learner != "alignment":
         raise SluError("this model is an online learner's, which goes on with `slu learn --resume` (resume=)")
-    if parts.arrays and not has_base(parts.arrays):
+    if isinstance(parts.acoustics, Format1Acoustics):
         raise SluError(
             "this model is in format 1, whose network cannot be added to. While its recordings are in place, "
             "`slu learn MODEL/alignments.jsonl -o NEW` makes one that can be updated"
         )
-    language = language_of(model)
-    listed, typed = _checked(examples, templates, language)
-    if not parts.arrays and described.get("match") != "phones":
+    listed, typed = _checked(examples, templates, described.language)
+    if parts.acoustics is None and described.match != "phones":
         recorded = any(example.audio is not None for example in listed)
-        name, base = choose_base(
-            NO_ENCODER if described.get("encoder") == NO_ENCODER else None, recorded=recorded
-        )
-        parts = replace(with_base(parts, base), settings=described | {"encoder": name})
-    is_loose = Wording.of(described, parts.attachments, parts.alignments).loose
-    parts = replace(parts, settings=parts.settings | {"language": language, LOOSE_SETTING: is_loose})
-    settings = LearnerSettings(language=language)
+        name, base = choose_base(NO_ENCODER if described.encoder == NO_ENCODER else None, recorded=recorded)
+        acoustics = Acoustics(base) if base else None
+        parts = replace(parts, acoustics=acoustics, settings=replace(described, encoder=name))
+    settings = LearnerSettings(seed=described.seed, effort=described.effort, language=described.language)
     return Model(learn_by_alignment(parts, listed, settings, typed, jobs=jobs, scheduler=scheduler))
-
-
-def language_of(model: Model) -> str:
-    return str(model._parts.settings.get("language") or ENGLISH)
 
 
 def _checked(
