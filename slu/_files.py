@@ -8,9 +8,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from slu._errors import SluError
 
 _log = logging.getLogger("slu")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SLU_CACHE") or user_cache_path("slu"))
 
 
 def read_text(path: str | Path) -> str:

@@ -56,12 +56,12 @@ class Encoder:
         }
         try:
             self._filters = own["mel_filters"].T
-            self._positions = own["embed_positions.weight"]
+            self.positions = own["embed_positions.weight"]
             self._heads = int(own["heads"])
             self._convolutions = [_convolution(own, name) for name in ("conv1", "conv2")]
             count = sum(key.endswith(".fc2.weight") for key in own)
             self._layers = [_layer(own, f"layers.{index}.", self._heads) for index in range(count)]
-            self.width: int = self._positions.shape[1]
+            self.width: int = self.positions.shape[1]
             self.hidden_states(np.zeros(FRAME, np.float32))
         except (KeyError, ValueError, IndexError, TypeError, ZeroDivisionError) as error:
             raise SluError(
@@ -72,14 +72,18 @@ class Encoder:
         """[frames, width], frame i centred on i * 20 ms, less the utterance's mean and then normalised."""
         peak = max(float(np.abs(samples).max(initial=0)), 1e-9)
         states = self.hidden_states(samples * np.float32(_PEAK / peak))
-        return _normalise(states - states.mean(axis=0))
+        return normalise(states - states.mean(axis=0))
 
     def hidden_states(self, samples: Samples) -> Floats:
         """The last kept layer's output. Audio longer than the position table is cut into equal chunks."""
-        frames = _gelu(self._convolutions[0](_neighbourhoods(self._log_mel(samples), stride=1)))
-        frames = _gelu(self._convolutions[1](_neighbourhoods(frames, stride=2)))
-        chunks = np.array_split(frames, -(-len(frames) // len(self._positions)))
-        return np.concatenate([self._transform(chunk + self._positions[: len(chunk)]) for chunk in chunks])
+        frames = self.convolve(samples)
+        chunks = np.array_split(frames, -(-len(frames) // len(self.positions)))
+        return np.concatenate([self.transform(chunk + self.positions[: len(chunk)]) for chunk in chunks])
+
+    def convolve(self, samples: Samples) -> Floats:
+        """[frames, width]: the transformer's input, before the positions are added."""
+        frames = gelu(self._convolutions[0](_neighbourhoods(self._log_mel(samples), stride=1)))
+        return gelu(self._convolutions[1](_neighbourhoods(frames, stride=2)))
 
     def _log_mel(self, samples: Samples) -> Floats:
         samples = np.pad(samples, (0, max(0, WINDOW - len(samples))))
@@ -90,10 +94,12 @@ class Encoder:
         scaled: Floats = (np.maximum(bands, bands.max() - _DYNAMIC_RANGE) + 4) / 4
         return scaled
 
-    def _transform(self, frames: Floats) -> Floats:
+    def transform(self, frames: Floats, log_counts: Floats | None = None) -> Floats:
+        """Run the layers. With `log_counts`, each frame is attended to as if it were there so many times."""
         for layer in self._layers:
-            frames += layer.merge(_attend(layer.queries_keys_values(_normalise(frames)), self._heads))
-            frames += layer.contract(_gelu(layer.expand(_normalise(frames))))
+            projected = layer.queries_keys_values(normalise(frames))
+            frames += layer.merge(_attend(projected, self._heads, log_counts))
+            frames += layer.contract(gelu(layer.expand(normalise(frames))))
         return frames
 
 
@@ -127,25 +133,27 @@ def _neighbourhoods(frames: Floats, stride: int) -> Floats:
     return np.hstack([padded[offset : offset + len(frames) : stride] for offset in range(3)])
 
 
-def _attend(projected: Floats, heads: int) -> Floats:
+def _attend(projected: Floats, heads: int, log_counts: Floats | None) -> Floats:
     """Scaled dot-product attention over [frames, 3 * width], a head at a time to keep the scores small."""
     queries, keys, values = projected.reshape(len(projected), 3, heads, -1).transpose(1, 2, 0, 3)
     outputs = []
     for head in range(heads):
         scores = queries[head] @ keys[head].T
+        if log_counts is not None:
+            scores += log_counts
         scores -= scores.max(axis=1, keepdims=True)
         np.exp(np.maximum(scores, -60, out=scores), out=scores)  # The floor avoids slow denormals.
         outputs.append(scores @ values[head] / scores.sum(axis=1, keepdims=True))
     return np.hstack(outputs)
 
 
-def _normalise(frames: Floats) -> Floats:
+def normalise(frames: Floats) -> Floats:
     centred: Floats = frames - frames.mean(axis=1, keepdims=True)
     centred /= np.sqrt(np.einsum("ij,ij->i", centred, centred) / frames.shape[1] + _EPSILON)[:, None]
     return centred
 
 
-def _gelu(frames: Floats) -> Floats:
+def gelu(frames: Floats) -> Floats:
     """The tanh form (Hendrycks and Gimpel, 2016), within 0.0005 of the exact one: NumPy has no erf."""
     gate = frames * frames
     gate *= 0.044715 * 0.7978845608

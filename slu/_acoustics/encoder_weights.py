@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,10 @@ LAYERS = 3
 """The base head reads the last of these. Each further one would cost as much again."""
 DEFAULT_ENCODER = "whisper-tiny"
 
-_REPOSITORIES = {
+REPOSITORIES = {
     "whisper-tiny": ("openai/whisper-tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"),
     "whisper-base": ("openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb"),
+    "whisper-small": ("openai/whisper-small", "973afd24965f72e36ca33b3055d56a652f456b4d"),
 }
 _CHECKSUM = 0xF80FA7AA
 _FILES = ("config.json", "model.safetensors")
@@ -33,7 +34,7 @@ class EncoderUnavailableError(SluError):
 
 def fetch_encoder(name_or_folder: str | Path, layers: int = LAYERS) -> dict[str, NDArray[Any]]:
     """The arrays for `Encoder`, from `whisper-tiny`, `whisper-base` or a folder in Transformers' layout."""
-    config_path, weights_path = _find_files(str(name_or_folder))
+    config_path, weights_path = find_files(str(name_or_folder), _FILES, "encoder")
     heads, available = _read_config(config_path)
     arrays = _read_weights(weights_path, min(layers, available))
     arrays["mel_filters"] = _mel_filters(arrays["conv1.weight"].shape[1])
@@ -56,27 +57,30 @@ def _mel_filters(bands: int) -> Floats:
     return np.array([np.interp(bins, at, (0, 2 / (at[2] - at[0]), 0)) for at in corners], np.float32)
 
 
-def _find_files(name: str) -> list[Path]:
-    if name in _REPOSITORIES and not Path(name).is_dir():
-        return [_download(*_REPOSITORIES[name], file) for file in _FILES]
+def find_files(name: str, files: Sequence[str], role: str) -> list[Path]:
+    """The `files` of a Whisper model, from a folder or from the hub. `role` says in errors what it is for."""
+    if name in REPOSITORIES and not Path(name).is_dir():
+        return _download(*REPOSITORIES[name], files, role)
     if not Path(name).is_dir():
-        raise SluError(f"unknown encoder {name!r}: choose {', '.join(_REPOSITORIES)}, a folder or none")
-    for file in _FILES:
+        raise SluError(f"unknown {role} {name!r}: choose {', '.join(REPOSITORIES)}, a folder or none")
+    for file in files:
         if not Path(name, file).is_file():
-            raise SluError(f"{name}: no {file}; an encoder's folder holds {' and '.join(_FILES)}")
-    return [Path(name, file) for file in _FILES]
+            raise SluError(f"{name}: no {file}; the {role}'s folder holds {', '.join(files)}")
+    return [Path(name, file) for file in files]
 
 
-def _download(repository: str, revision: str, file: str) -> Path:
+def _download(repository: str, revision: str, files: Sequence[str], role: str) -> list[Path]:
     """The hub's client shows progress, and asks nothing of the network once it has a pinned file."""
     from huggingface_hub import hf_hub_download
 
     try:
-        return Path(hf_hub_download(repository, file, revision=revision))
+        return [Path(hf_hub_download(repository, file, revision=revision)) for file in files]
     except Exception as error:  # The hub's transports raise errors with no common base.
+        cause, option = error.__cause__ or error, "--" + role.replace(" ", "-")
         raise EncoderUnavailableError(
-            f"could not fetch {repository} from Hugging Face ({type(error).__name__}). "
-            f"Check the network, or name a folder that holds its {' and '.join(_FILES)}"
+            f"could not fetch {repository} from Hugging Face "
+            f"({type(cause).__name__}: {' '.join(str(cause).split())}). "
+            f"Give {option} a folder that holds its {', '.join(files)}, or do without it by {option} none"
         ) from error
 
 

@@ -21,7 +21,7 @@ def choose_base(encoder: str | os.PathLike[str] | None, *, recorded: bool) -> tu
 
 def _weights(name: str) -> Arrays:
     try:
-        if name != "whisper-base" and is_default(weights := fetch_encoder(name)):
+        if name not in ("whisper-base", "whisper-small") and is_default(weights := fetch_encoder(name)):
             return weights
         _log.warning("%s: the base was trained on %s, so learning goes on with that", name, DEFAULT_ENCODER)
         return fetch_encoder(DEFAULT_ENCODER)

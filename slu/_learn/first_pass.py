@@ -2,20 +2,17 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import astuple, replace
 from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from slu._acoustics.first_pass import HeardPhone, hear_phones
 from slu._audio.audio import load_audio
 from slu._corpus.problems import Problems
 from slu._errors import SluError
 from slu._example import Example
-from slu._files import write_atomically
+from slu._files import cache_folder, write_atomically
 from slu._progress import track
 from slu._workers.mapping import map_in_order
 
@@ -47,7 +44,7 @@ def _listen_to(example: Example) -> list[HeardPhone] | SluError:
         samples = load_audio(example.audio or "", example.start, example.end)
     except SluError as error:
         return error
-    folder = Path(os.environ.get("SLU_CACHE") or user_cache_path("slu")) / _CACHE_FOLDER
+    folder = cache_folder() / _CACHE_FOLDER
     path = folder / f"{hashlib.sha256(samples.tobytes()).hexdigest()}.json"
     try:
         heard = [HeardPhone(*fields) for fields in json.loads(path.read_bytes())]

@@ -1,0 +1,1 @@
+"""The word model: Whisper's decoder, held to the grammar's graph."""
