@@ -3,3 +3,7 @@
 
 class SluError(Exception):
     """Bad input or a missing resource. The message names the file, the place and the cause."""
+
+
+class ConflictError(SluError):
+    """A change would lose what somebody else has written."""

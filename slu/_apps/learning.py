@@ -74,7 +74,8 @@ def learn(
         from slu._research.online_learning import learn_online
 
         earlier = resume._parts if resume else None
-        return Model(learn_online(listed, learner, passes=passes, resume=earlier, seed=seed, jobs=jobs))
+        parts = learn_online(listed, learner, passes=passes, resume=earlier, seed=seed, jobs=jobs)
+        return resume._changed(parts, listed) if resume else Model(parts)
     if passes is not None or resume is not None:
         raise SluError(
             f"only the online learners take passes or resume: {', '.join(LEARNERS[1:])}; "
@@ -114,7 +115,8 @@ def update(
         acoustics = Acoustics(base) if base else None
         parts = replace(parts, acoustics=acoustics, settings=replace(described, encoder=name))
     settings = LearnerSettings(seed=described.seed, effort=described.effort, language=described.language)
-    return Model(learn_by_alignment(parts, listed, settings, typed, jobs=jobs, scheduler=scheduler))
+    parts = learn_by_alignment(parts, listed, settings, typed, jobs=jobs, scheduler=scheduler)
+    return model._changed(parts, listed)
 
 
 def _checked(

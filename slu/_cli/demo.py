@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,11 +30,9 @@ def demo(
     from slu._apps.evaluation.scores import score
     from slu._apps.learning import learn
     from slu._corpus.reading import read_examples
-    from slu._model.storage import check_writable
+    from slu._model.storage import changing
     from slu._progress import showing_progress
 
-    if output is not None:
-        check_writable(output, force=False)
     corpus = resource_folder("audio")
     training, test = read_examples(corpus / "train.jsonl"), read_examples(corpus / "test.jsonl")
     say(f"Learning from {counted(len(training), 'clip')} of synthetic speech, with no transcripts.")
@@ -42,10 +41,10 @@ def demo(
     say("    " + "  or  ".join(map(str, context)))
 
     started = time.perf_counter()
-    with showing_progress():
+    with changing(output, force=False) if output else nullcontext(), showing_progress():
         model = learn(training, jobs=jobs)
-    if output is not None:
-        model.save(output)
+        if output:
+            model.save(output)
     say(f"\nLearned {', '.join(model.intents)} in {time.perf_counter() - started:.0f} s.")
     say(f"Parsing {counted(len(test), 'sentence')} that it has not heard.\n")
     with showing_progress():

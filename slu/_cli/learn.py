@@ -44,7 +44,7 @@ def learn(
     ] = False,
     skip_bad: options.SkipBad = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace a model even if it was edited by hand.")
+        bool, typer.Option("--force", help="Replace a model even if it was taught or edited.")
     ] = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -53,12 +53,11 @@ def learn(
     from slu._apps import learning
     from slu._cli.sources import read_sources
     from slu._model.model import Model
-    from slu._model.storage import check_writable
+    from slu._model.storage import changing
     from slu._progress import showing_progress
 
-    check_writable(output, force)
-    earlier = Model.load(output) if resume else None
-    with showing_progress():
+    with changing(output, force or resume), showing_progress():
+        earlier = Model.load(output) if resume else None
         given = read_sources(sources or [], home_assistant, language, skip_bad=skip_bad)
         model = learning.learn(
             given.examples,
@@ -74,7 +73,7 @@ def learn(
             passes=passes,
             resume=earlier,
         )
-    model.save(output, force=force)
+        model.save(output, force=force)
     print_summary(model.summary, output)
     if given.left_out:
         raise typer.Exit(SOME_FAILED)

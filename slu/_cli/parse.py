@@ -8,8 +8,11 @@ import typer
 from slu._cli import options
 from slu._errors import SluError
 
+_FREE_ON_RESUMING = ("paths", "text", "phones", "output", "resume", "jobs", "scheduler")
+
 
 def parse(
+    context: typer.Context,
     model: options.ModelFolder,
     paths: Annotated[
         list[Path] | None,
@@ -35,6 +38,7 @@ def parse(
     from slu._apps.batch.tasks import Task, gather_tasks
     from slu._cli.batch import run_and_write
     from slu._corpus.columns import slot_heading
+    from slu._model.folder import current
     from slu._model.model import Model
 
     if not (paths or text or phones):
@@ -52,11 +56,13 @@ def parse(
         columns += ["partial", "alternatives"]
     if any(task.audio is None for task in tasks):
         columns.insert(1, "input")
+    recipe = {name: given for name, given in context.params.items() if name not in _FREE_ON_RESUMING}
     run_and_write(
         parser,
         tasks,
         "Parsing",
-        inputs=[*(paths or []), *model.iterdir()],
+        inputs=[*(paths or []), *current(model).glob("*")],
+        recipe=recipe | {"model": list(loaded._seen.values())},
         columns=columns,
         output=output,
         resume=resume,

@@ -50,7 +50,11 @@ def serve(
     ] = None,
     wyoming_allow: Annotated[
         list[str] | None,
-        typer.Option(metavar="ADDRESS[/BITS]", help="Let only these use Wyoming. May be repeated."),
+        typer.Option(
+            metavar="ADDRESS[/BITS]",
+            envvar="SLU_WYOMING_ALLOW",
+            help="Let these use Wyoming, in place of this computer. May be repeated.",
+        ),
     ] = None,
     discovery: Annotated[bool, typer.Option(help="Announce Wyoming, unless it is on loopback.")] = True,
     actions: ActionsFile = None,
@@ -103,9 +107,8 @@ def serve(
             beside.append(WyomingServer(service, allowed).serving(speech))
             if discovery and not speech_address.is_loopback:
                 beside.append(announced(*speech.getsockname()[:2]))
-            say(
-                f"Wyoming is at {place_of(speech)}, for {', '.join(map(str, allowed)) or 'all who reach it'}."
-            )
+            users = ", ".join(map(str, allowed)) or "this computer, until --wyoming-allow names another"
+            say(f"Wyoming is at {place_of(speech)}, for {users}.")
         server = Server(service, create_app(service, access, routers), tls)
         say(f"Serving {folder} at http{'s' if tls else ''}://{place_of(listener)}. Ctrl-C stops.")
         server.serve_on(listener, beside)

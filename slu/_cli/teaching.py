@@ -18,7 +18,6 @@ from slu._cli.summary import describe_summary
 from slu._errors import SluError
 from slu._meaning import Meaning
 from slu._model.model import Model
-from slu._model.storage import check_writable
 from slu._progress import showing_progress
 from slu._types import Seconds
 
@@ -79,7 +78,6 @@ def _learn(workbook: Workbook, console: Console, effort: float, jobs: int | None
     examples = workbook.examples()
     lesson, force = Lesson.of(workbook, examples), False
     if _was_edited(lesson):
-        check_writable(workbook.model, force=True)
         force = confirm(f"\n{workbook.model} was changed by hand. Replace it?", default=False)
         if not force:
             raise SluError(
@@ -91,7 +89,7 @@ def _learn(workbook: Workbook, console: Console, effort: float, jobs: int | None
         model = lesson.learn(effort=effort, jobs=jobs)
     if model is None:
         raise SluError(f"nothing was recorded to learn from. To go on: slu teach {_typed(workbook.folder)}")
-    model.save(workbook.model, force=force)
+    model.save(workbook.model, force=True)
     for line in describe_summary(model.summary):
         console.print(printable(line))
     if unheard := workbook.unrecorded():
@@ -100,10 +98,6 @@ def _learn(workbook: Workbook, console: Console, effort: float, jobs: int | None
 
 
 def _was_edited(lesson: Lesson) -> bool:
-    try:
-        check_writable(lesson.workbook.model)
-    except SluError:
-        return True
     try:
         return lesson.receipt_of(Model.load(lesson.workbook.model)).edited
     except SluError:

@@ -27,6 +27,7 @@ def transcribe(
         gather_tasks(paths),
         "Transcribing",
         inputs=paths,
+        recipe={},
         columns=["audio", "start", "end", "phones", "error"],
         output=output,
         resume=resume,

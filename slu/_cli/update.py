@@ -26,7 +26,7 @@ def update(
     home_assistant: options.HomeAssistant = None,
     skip_bad: options.SkipBad = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace the model that -o names even if it was edited by hand.")
+        bool, typer.Option("--force", help="Replace the model that -o names even if it was taught or edited.")
     ] = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -35,19 +35,19 @@ def update(
     from slu._apps import learning
     from slu._cli.sources import read_sources
     from slu._model.model import Model
-    from slu._model.storage import check_writable
+    from slu._model.storage import changing
     from slu._progress import showing_progress
 
-    earlier, folder = Model.load(model), output or model
-    check_writable(folder, force=force or folder.resolve() == model.resolve())
-    with showing_progress():
+    folder = output or model
+    with changing(folder, force or folder.resolve() == model.resolve()), showing_progress():
+        earlier = Model.load(model)
         given = read_sources(
             sources or [], home_assistant, earlier._parts.settings.language, skip_bad=skip_bad
         )
         updated = learning.update(
             earlier, given.examples, templates=given.templates, jobs=jobs, scheduler=scheduler
         )
-    updated.save(folder, force=force)
+        updated.save(folder, force=force)
     print_summary(updated.summary, folder)
     if given.left_out:
         raise typer.Exit(SOME_FAILED)
@@ -67,17 +67,19 @@ def forget(
 ) -> None:
     """Take an intent, a value or a speaker out of a model."""
     from slu._model.model import Model
+    from slu._model.storage import changing
 
     if not (intent or value or speaker):
         raise SluError("say what to forget: --intent NAME, --value SLOT=VALUE or --speaker NAME")
-    left = Model.load(model)
-    for name in speaker or ():
-        left = left.forget(speaker=name)
-    for written in value or ():
-        left = left.forget(value=_slot_and_value(left, written))
-    for name in intent or ():
-        left = left.forget(intent=name)
-    left.save(model)
+    with changing(model):
+        left = Model.load(model)
+        for name in speaker or ():
+            left = left.forget(speaker=name)
+        for written in value or ():
+            left = left.forget(value=_slot_and_value(left, written))
+        for name in intent or ():
+            left = left.forget(intent=name)
+        left.save(model)
     print(printable(f"Forgot {', '.join([*(intent or ()), *(value or ()), *(speaker or ())])}."))
 
 

@@ -1,12 +1,13 @@
 """From a decoder's readings to a result, under the caller's options."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from slu._decode.decoder import THRESHOLD
 from slu._errors import SluError
 from slu._meaning import Value, value_key
+from slu._model.bars import Bars
 from slu._result import Alternative, Partial, Result
 
 Values: TypeAlias = Mapping[str, Iterable[Value]]
@@ -23,6 +24,8 @@ class Choice:
     values: Mapping[str, frozenset[str]]
     """For some slots, the `value_key` of each value that is allowed."""
     alternatives: int
+    bars: Bars = field(default_factory=Bars)
+    """What the model itself never allows."""
 
     @property
     def readings_needed(self) -> int:
@@ -44,11 +47,15 @@ class Choice:
         return replace(result, alternatives=tuple(found))
 
     def _allows(self, intent: str | None, slots: Mapping[str, Value]) -> bool:
-        return (self.intents is None or intent in self.intents) and not self._barred(slots)
+        is_named = self.intents is None or intent in self.intents
+        return is_named and not self.bars.bars_intent(intent) and not self._barred(intent, slots)
 
-    def _barred(self, slots: Mapping[str, Value]) -> list[str]:
+    def _barred(self, intent: str | None, slots: Mapping[str, Value]) -> list[str]:
+        own = self.bars.barred_slots(intent, slots)
         return [
-            s for s, value in slots.items() if s in self.values and value_key(value) not in self.values[s]
+            slot
+            for slot, value in slots.items()
+            if slot in own or (slot in self.values and value_key(value) not in self.values[slot])
         ]
 
     def _partial(self, best: Result) -> Partial | None:
@@ -57,7 +64,7 @@ class Choice:
         partial = Partial(best.intent or "", best.slots) if is_clear else best.partial
         if partial is None or not self._allows(partial.intent, {}):
             return None
-        barred = self._barred(partial.slots)
+        barred = self._barred(partial.intent, partial.slots)
         clear = {slot: value for slot, value in partial.slots.items() if slot not in barred}
         return replace(partial, slots=clear, unclear=(*partial.unclear, *barred))
 

@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from slu._decode.decoder import Reader, SingleReader
@@ -10,7 +10,6 @@ from slu._errors import SluError
 from slu._grammar.corrections import corrected_graph, corrected_sentences
 from slu._grammar.graph import Graph, OpenSlots
 from slu._grammar.names import tokenise
-from slu._grammar.paths import restrict
 from slu._language.confusions import usual_confusions
 from slu._model.parts import Acoustics, ModelParts
 from slu._model.storage import REFUSALS_FILE
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
     from slu._decode.symbolic_phones import PhoneParser
     from slu._decode.symbolic_text import TextParser
 
-_NARROWINGS_KEPT = 4
-
 _log = logging.getLogger("slu")
 
 
@@ -34,14 +31,12 @@ def check_decoder(name: str | None) -> None:
 
 
 class Decoders:
-    def __init__(self, parts: ModelParts, intents: frozenset[str] | None = None) -> None:
-        self._parts, self._intents = parts, intents
-        self.narrowed = lru_cache(_NARROWINGS_KEPT)(partial(Decoders, parts))
-        """Decoders that know only of some intents."""
+    def __init__(self, parts: ModelParts) -> None:
+        self._parts = parts
 
     @cached_property
     def graph(self) -> Graph:
-        return restrict(corrected_graph(self._parts.grammar), self._intents)
+        return corrected_graph(self._parts.grammar)
 
     @cached_property
     def slots(self) -> list[str]:

@@ -37,7 +37,10 @@ class Header:
     files: list[str]
     """The model's other files. Anything else in the folder is the user's."""
     digests: dict[str, str]
-    """Of the files that people may edit, as they were learned."""
+    """Of each file as it was saved. For `model.json` itself, it is of the settings."""
+    changes: int
+    edited: list[str]
+    """These two are as in `ModelParts`."""
 
 
 def write_header(header: Header) -> str:
@@ -57,14 +60,30 @@ def read_header(folder: Path) -> Header:
             f"{folder}: was saved by a newer slu, in format {version}; "
             f"this one reads up to format {VERSION}, so upgrade it"
         )
-    kinds = {"settings": dict, "summary": dict, "files": list, "digests": dict}
+    record.setdefault("changes", _unrecorded_changes(record.get("summary")))
+    record.setdefault("edited", [])
+    kinds = {
+        "settings": dict,
+        "summary": dict,
+        "files": list,
+        "digests": dict,
+        "changes": int,
+        "edited": list,
+    }
     for key, kind in kinds.items():
         if not isinstance(record.get(key), kind):
             raise SluError(f'{path}: "{key}" is missing or damaged')
-    for name in record["files"]:
+    for name in record["files"] + record["edited"]:
         if not isinstance(name, str) or not _PLAIN_NAME.fullmatch(name):
             raise SluError(f'{path}: "files" must name files in the same folder, not {name!r}')
     return Header(**{key: record[key] for key in kinds})
+
+
+def _unrecorded_changes(summary: object) -> int:
+    """Earlier releases did not count changes, but each change dropped the estimate of accuracy."""
+    return int(
+        isinstance(summary, dict) and bool(summary.get("examples")) and summary.get("held_out", 0) is None
+    )
 
 
 def write_settings(settings: Settings) -> dict[str, Any]:

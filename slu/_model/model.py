@@ -1,11 +1,12 @@
 """A learned voice interface."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
+from itertools import filterfalse
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Self
@@ -33,12 +34,14 @@ LONGEST_UTTERANCE = 120
 class Model:
     """What `learn` returns and `Model.load` reads. It can be pickled, and shared between threads."""
 
-    def __init__(self, parts: ModelParts) -> None:
+    def __init__(self, parts: ModelParts, seen: Mapping[Path, str] | None = None) -> None:
         self._parts = parts
         self._decoders = Decoders(parts)
+        self._seen = dict(seen or {})
+        """The version of each folder when this model, or one that it grew from, last read or wrote it."""
 
-    def __reduce__(self) -> tuple[type[Self], tuple[ModelParts]]:
-        return type(self), (self._parts,)
+    def __reduce__(self) -> tuple[type[Self], tuple[ModelParts, dict[Path, str]]]:
+        return type(self), (self._parts, self._seen)
 
     def __repr__(self) -> str:
         return f"<slu.Model of {len(self.intents)} intents and {len(self._parts.lexicon)} words>"
@@ -46,16 +49,21 @@ class Model:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read a model's folder, with any edits made to its grammar and lexicon."""
-        return cls(load_parts(path))
+        parts, version = load_parts(path)
+        return cls(parts, {Path(path).resolve(): version})
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write the model's folder in one step. Replacing one that was edited by hand needs `force`."""
-        save_parts(self._parts, path, force)
+        """Write the model's folder in one step.
+
+        It needs `force` to lose anybody's work: if the folder has changed since this model was loaded from
+        it, or if it holds another model that was taught or edited.
+        """
+        self._seen[Path(path).resolve()] = save_parts(self._parts, Path(path), self._seen, force)
 
     @cached_property
     def intents(self) -> tuple[str, ...]:
-        """The intents that the grammar can express, sorted."""
-        return tuple(sorted(intents_of(self._decoders.graph)))
+        """The intents that the model can understand, sorted."""
+        return tuple(sorted(filterfalse(self._parts.bars.bars_intent, intents_of(self._decoders.graph))))
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -80,11 +88,8 @@ class Model:
         `values` of each slot, that make sense now. `alternatives` asks for that many next best meanings.
         """
         choice = self._choice(min_confidence, intents, values, alternatives)
-        self._decoders.for_audio(decoder)  # Its faults come before those of the audio.
-        samples = _utterance(audio, rate)
-        result = self._read(
-            choice, lambda own: own.for_audio(decoder).readings(samples, choice.readings_needed)
-        )
+        reader = self._decoders.for_audio(decoder)  # Its faults come before those of the audio.
+        result = self._read(choice, reader.readings(_utterance(audio, rate), choice.readings_needed))
         return replace(result, audio=os.fspath(audio)) if isinstance(audio, str | os.PathLike) else result
 
     def parse_text(
@@ -98,7 +103,7 @@ class Model:
     ) -> Result:
         """Understand typed text. Spans count its words."""
         choice = self._choice(min_confidence, intents, values, alternatives)
-        return self._read(choice, lambda own: own.text_parser.readings(text, choice.readings_needed))
+        return self._read(choice, self._decoders.text_parser.readings(text, choice.readings_needed))
 
     def parse_phones(
         self,
@@ -111,10 +116,8 @@ class Model:
     ) -> Result:
         """Understand ARPAbet symbols separated by spaces. Spans count the phones."""
         choice, heard = self._choice(min_confidence, intents, values, alternatives), parse_phones(phones)
-        return self._read(
-            choice,
-            lambda own: [on_common_scale(own.phone_parser.parse(heard), own.phone_parser.threshold)],
-        )
+        parser = self._decoders.phone_parser
+        return self._read(choice, [on_common_scale(parser.parse(heard), parser.threshold)])
 
     def update(
         self,
@@ -131,15 +134,17 @@ class Model:
         self, *, intent: str | None = None, value: tuple[str, Value] | None = None, speaker: str | None = None
     ) -> "Model":
         """A new model without an intent, a (slot, value), or what a speaker's recordings taught of voices."""
-        return Model(_learning().forget(self._parts, intent, value, speaker))
+        return self._changed(_learning().forget(self._parts, intent, value, speaker))
 
-    def _read(self, choice: Choice, read: Callable[[Decoders], list[Result]]) -> Result:
-        """A threshold of 0 asks for a reading at any price: an allowed intent, with no confidence."""
-        result = choice.among(self._decoders.unrefused(read(self._decoders)))
-        if result.understood or choice.threshold or not choice.intents:
-            return result
-        narrowed = self._decoders.narrowed(choice.intents)
-        return replace(choice.among(narrowed.unrefused(read(narrowed))), confidence=0.0)
+    def _changed(self, parts: ModelParts, taught: Iterable[Example] = ()) -> "Model":
+        """The model that this one becomes by an update or by forgetting. It may be saved in its place."""
+        old, meanings = self._parts, (meaning for example in taught for meaning in example.meanings)
+        bars = old.bars.lifted_for(meanings)
+        parts = replace(parts, bars=bars, changes=old.changes + 1, edited=old.edited, receipt=old.receipt)
+        return Model(parts, self._seen)
+
+    def _read(self, choice: Choice, readings: list[Result]) -> Result:
+        return choice.among(self._decoders.unrefused(readings))
 
     def _choice(
         self,
@@ -148,9 +153,9 @@ class Model:
         values: Values | None = None,
         alternatives: int = 0,
     ) -> Choice:
-        return checked_choice(
-            self.intents, self._decoders.slots, min_confidence, intents, values, alternatives
-        )
+        slots = self._decoders.slots
+        choice = checked_choice(self.intents, slots, min_confidence, intents, values, alternatives)
+        return replace(choice, bars=self._parts.bars)
 
 
 def _learning() -> ModuleType:

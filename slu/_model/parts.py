@@ -12,6 +12,7 @@ from slu._grammar.lexicon import Lexicon
 from slu._grammar.tree import Grammar
 from slu._language.codes import ENGLISH
 from slu._language.wording import Wording
+from slu._model.bars import Bars
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,6 @@ class LoadedFile:
     text: str
     content: object
     """The grammar or lexicon that the text was read as."""
-    learned_digest: str
-    """The digest of the text before any edit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +89,11 @@ class ModelParts:
     """A picture of that learner, in the Graphviz format."""
     receipt: str | None = None
     """What the model has learned of its teaching folder, as JSON."""
+    bars: Bars = field(default_factory=Bars)
+    changes: int = 0
+    """How often it has been updated, made to forget or edited. Learning anew would lose those changes."""
+    edited: tuple[str, ...] = ()
+    """The files that have ever been edited by hand."""
     other_files: Mapping[str, str] = field(default_factory=dict)
     """The text of any other file that `model.json` lists, by name, so that saving again keeps it."""
     loaded_files: Mapping[str, LoadedFile] = field(default_factory=dict)

@@ -3,10 +3,11 @@
 import hashlib
 import logging
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
-from slu._errors import SluError
+from slu._errors import ConflictError, SluError
 from slu._files import read_text
 from slu._grammar.jsgf_editing import edit_jsgf
 from slu._grammar.jsgf_reader import read_jsgf
@@ -15,8 +16,10 @@ from slu._grammar.lexicon import read_lexicon, read_stand_ins, write_lexicon
 from slu._grammar.lexicon_editing import edit_lexicon
 from slu._model.alignments_file import StoredAlignments, write_alignments
 from slu._model.arrays_file import read_acoustics, write_acoustics
-from slu._model.folder import current, replace_folder
+from slu._model.bars import Bars, read_bars, write_bars
+from slu._model.folder import locked, read_whole, replace_folder
 from slu._model.header import HEADER_FILE, Header, read_header, read_settings, write_header, write_settings
+from slu._model.json_text import to_json_text
 from slu._model.parts import LoadedFile, ModelParts
 
 GRAMMAR_FILE = "grammar.jsgf"
@@ -31,16 +34,29 @@ _TEMPLATES_FILE = "templates.json"
 LEARNER_FILE = "learner.json"
 _DRAWING_FILE = "learner.dot"
 _RECEIPT_FILE = "taught.json"
-_EDITABLE_FILES = (GRAMMAR_FILE, LEXICON_FILE)
-_STANDARD_FILES = (HEADER_FILE, *_EDITABLE_FILES, ALIGNMENTS_FILE, ARRAYS_FILE)
+_BARS_FILE = "barred.json"
+_STANDARD_FILES = (HEADER_FILE, GRAMMAR_FILE, LEXICON_FILE, ALIGNMENTS_FILE, ARRAYS_FILE)
+_LISTS = (HARMLESS_FILE, REFUSALS_FILE, _SKIP_WORDS_FILE, _BARS_FILE)
+"""Files that count if people add them, even though the header does not list them."""
+_EDITABLE_FILES = (GRAMMAR_FILE, LEXICON_FILE, *_LISTS, _TRIGRAM_FILE)
+_SAVING_SECONDS = 2
 _log = logging.getLogger("slu")
 
 
-def load_parts(path: str | os.PathLike[str]) -> ModelParts:
+def load_parts(path: str | os.PathLike[str]) -> tuple[ModelParts, str]:
+    """The model, and the version of its folder."""
     try:
-        return _load(current(Path(path)))
+        return read_whole(Path(path), lambda folder: (_load(folder), version_of(folder)))
     except OSError as error:
         raise SluError(f"{error.filename or path}: cannot be read: {error.strerror}") from error
+
+
+def version_of(folder: Path) -> str:
+    """A digest that changes with any save or edit of the model. The header has digests of the other files."""
+    digest = hashlib.sha256()
+    for name in (HEADER_FILE, *_EDITABLE_FILES):
+        digest.update(b"\0" + ((folder / name).read_bytes() if (folder / name).is_file() else b""))
+    return digest.hexdigest()
 
 
 def _load(folder: Path) -> ModelParts:
@@ -58,18 +74,19 @@ def _load(folder: Path) -> ModelParts:
     adapted = ARRAYS_FILE in header.files and (folder / ARRAYS_FILE).exists()
     if ARRAYS_FILE in header.files and not adapted:
         _log.warning("%s: is missing, so speech is parsed by PocketSphinx, less well", folder / ARRAYS_FILE)
-    texts = {name: read_text(folder / name) for name in _EDITABLE_FILES}
+    texts = {name: read_text(folder / name) for name in (GRAMMAR_FILE, LEXICON_FILE)}
     lexicon = read_lexicon(texts[LEXICON_FILE], str(folder / LEXICON_FILE))
     grammar = read_jsgf(texts[GRAMMAR_FILE], str(folder / GRAMMAR_FILE), lexicon)
     loaded = {
-        name: LoadedFile(texts[name], content, header.digests.get(name, ""))
+        name: LoadedFile(texts[name], content)
         for name, content in ((GRAMMAR_FILE, grammar), (LEXICON_FILE, lexicon))
     }
-    others = {name: read_text(folder / name) for name in header.files if name not in _STANDARD_FILES}
+    others = {name: read_text(folder / name) for name in _files_in(folder, header) - {*_STANDARD_FILES}}
+    edits = _edited_files(folder, header)
     harmless = None
     if (text := others.pop(HARMLESS_FILE, None)) is not None:
         harmless = read_lexicon(text, str(folder / HARMLESS_FILE))
-        loaded[HARMLESS_FILE] = LoadedFile(text, harmless, header.digests.get(HARMLESS_FILE, _digest(text)))
+        loaded[HARMLESS_FILE] = LoadedFile(text, harmless)
     path = folder.resolve() / ALIGNMENTS_FILE
     alignments = StoredAlignments(path.read_bytes(), path) if path.exists() else ()
     return ModelParts(
@@ -88,9 +105,32 @@ def _load(folder: Path) -> ModelParts:
         learner_state=others.pop(LEARNER_FILE, None),
         learner_drawing=others.pop(_DRAWING_FILE, None),
         receipt=others.pop(_RECEIPT_FILE, None),
+        bars=Bars() if others.pop(_BARS_FILE, None) is None else read_bars(folder / _BARS_FILE),
+        changes=header.changes + bool(edits),
+        edited=tuple(sorted({*header.edited, *edits})),
         other_files=others,
         loaded_files=loaded,
     )
+
+
+def _files_in(folder: Path, header: Header) -> set[str]:
+    return {*header.files, *(name for name in _LISTS if (folder / name).is_file())}
+
+
+def _edited_files(folder: Path, header: Header) -> list[str]:
+    """The files that differ from what was saved."""
+
+    def is_edited(name: str) -> bool:
+        if name == HEADER_FILE:
+            return header.digests.get(name) not in (None, _digest(to_json_text(header.settings)))
+        if not (path := folder / name).is_file():
+            return False
+        if name in header.digests or name not in header.files:
+            return _digest(read_text(path)) != header.digests.get(name)
+        # Earlier releases kept digests of the grammar and the lexicon alone.
+        return path.stat().st_mtime > (folder / HEADER_FILE).stat().st_mtime + _SAVING_SECONDS
+
+    return list(filter(is_edited, (HEADER_FILE, *_EDITABLE_FILES)))
 
 
 def _lines(text: str) -> tuple[str, ...]:
@@ -106,39 +146,39 @@ def _optional_texts(parts: ModelParts) -> dict[str, str]:
         LEARNER_FILE: parts.learner_state,
         _DRAWING_FILE: parts.learner_drawing,
         _RECEIPT_FILE: parts.receipt,
+        _BARS_FILE: write_bars(parts.bars),
     }
     return {**parts.other_files, **{name: text for name, text in texts.items() if text}}
 
 
-def save_parts(parts: ModelParts, path: str | os.PathLike[str], force: bool = False) -> None:
-    folder = Path(path)
-    learned = {
-        GRAMMAR_FILE: write_jsgf(parts.grammar),
-        LEXICON_FILE: write_lexicon(parts.lexicon, parts.stand_ins),
-    }
+def save_parts(parts: ModelParts, folder: Path, seen: Mapping[Path, str], force: bool = False) -> str:
+    """Return the folder's new version. `seen` has the versions of the folders that `parts` came from."""
+    _check_place(folder)
+    with locked(folder):
+        obsolete = _replaceable_files(folder, force, seen)
+        try:
+            replace_folder(folder, _files_of(parts, folder), obsolete)
+            return version_of(folder)
+        except OSError as error:
+            raise SluError(f"{folder}: cannot be written: {error.strerror or error}") from error
+
+
+def _files_of(parts: ModelParts, folder: Path) -> dict[str, str | bytes]:
+    texts = {name: _as_edited(name, file, parts) for name, file in parts.loaded_files.items()}
+    if GRAMMAR_FILE not in texts:
+        texts[GRAMMAR_FILE] = write_jsgf(parts.grammar)
+        texts[LEXICON_FILE] = write_lexicon(parts.lexicon, parts.stand_ins)
     if parts.harmless is not None:
-        learned[HARMLESS_FILE] = write_lexicon(parts.harmless)
-    loaded = parts.loaded_files
-    texts = learned | {name: _as_edited(name, file, parts) for name, file in loaded.items()}
-    # A file that was edited by hand stays marked so, whatever has been learned into it since.
-    edited = {name: file for name, file in loaded.items() if _digest(file.text) != file.learned_digest}
-    digests = {
-        name: edited[name].learned_digest if name in edited else _digest(texts[name]) for name in texts
-    }
-    obsolete = _replaceable_files(
-        folder, force, {name: (file.text, texts[name]) for name, file in loaded.items()}
-    )
+        texts.setdefault(HARMLESS_FILE, write_lexicon(parts.harmless))
     files: dict[str, str | bytes] = {**_optional_texts(parts), **texts}
     files[ALIGNMENTS_FILE] = write_alignments(parts.alignments, folder)
     if parts.acoustics:
         files[ARRAYS_FILE] = write_acoustics(parts.acoustics)
-    files[HEADER_FILE] = write_header(
-        Header(write_settings(parts.settings), parts.summary, sorted(files), digests)
-    )
-    try:
-        replace_folder(folder, files, obsolete)
-    except OSError as error:
-        raise SluError(f"{folder}: cannot be written: {error.strerror or error}") from error
+    settings = write_settings(parts.settings)
+    digests = {name: _digest(files[name]) for name in sorted(files)}
+    digests[HEADER_FILE] = _digest(to_json_text(settings))
+    header = Header(settings, parts.summary, sorted(files), digests, parts.changes, list(parts.edited))
+    return files | {HEADER_FILE: write_header(header)}
 
 
 def _as_edited(name: str, file: LoadedFile, parts: ModelParts) -> str:
@@ -149,41 +189,49 @@ def _as_edited(name: str, file: LoadedFile, parts: ModelParts) -> str:
     return file.text if file.content is lexicon else edit_lexicon(file.text, lexicon, parts.stand_ins)
 
 
-def check_writable(path: str | os.PathLike[str], force: bool = False) -> None:
-    """Refuse now, before slow work, a place where saving a newly learned model would be refused."""
-    _replaceable_files(Path(path), force, {})
+@contextmanager
+def changing(folder: Path, force: bool = True) -> Iterator[None]:
+    """Keep other writers out while a model is read, changed and saved in `folder`.
+
+    It refuses at once, before any slow work, a folder that cannot take a model. Without `force` it also
+    refuses one whose model was taught or edited.
+    """
+    _check_place(folder)
+    with locked(folder):
+        _replaceable_files(folder, force, {})
+        yield
 
 
-def _replaceable_files(folder: Path, force: bool, carried: Mapping[str, Collection[str]]) -> list[str]:
-    """The files of the model that is in `folder` now, if no edit is lost: the `carried` texts live on."""
+def _replaceable_files(folder: Path, force: bool, seen: Mapping[Path, str]) -> list[str]:
+    """The files of the model that is in `folder` now, if replacing them loses nobody's work."""
     try:
-        _check_place(folder)
-        old = current(folder)
-        if not old.exists() or (old.is_dir() and not any(old.iterdir())):
+        if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
             return []
-        is_model = (old / HEADER_FILE).is_file() and any((old / name).is_file() for name in _EDITABLE_FILES)
+        is_model = (folder / HEADER_FILE).is_file() and any(
+            (folder / name).is_file() for name in (GRAMMAR_FILE, LEXICON_FILE)
+        )
     except OSError as error:
         raise SluError(f"{folder}: cannot be written: {error.strerror}") from error
     if not is_model:
         raise SluError(f"{folder}: exists and is not a model; choose a new or empty folder")
     try:
-        header = read_header(old)
+        header = read_header(folder)
     except SluError as error:
         if force:
             return list(_STANDARD_FILES)
         raise SluError(f"{error}; give --force (force=True) to replace the model") from error
-    for name in () if force else _EDITABLE_FILES:
-        text = read_text(old / name) if (old / name).exists() else None
-        if (
-            text is not None
-            and text not in carried.get(name, ())
-            and _digest(text) != header.digests.get(name)
-        ):
-            raise SluError(
-                f"{folder / name}: was edited by hand; "
-                "choose another folder, or give --force (force=True) to lose the edit"
+    if not force and version_of(folder) not in seen.values():
+        if folder.resolve() in seen:
+            raise ConflictError(
+                f"{folder}: was changed after this model was loaded from it; load it again and repeat "
+                "the change, or give force=True to lose what was changed"
             )
-    return header.files
+        advice = "choose another folder, or give --force (force=True) to lose"
+        for name in [*_edited_files(folder, header), *header.edited]:
+            raise SluError(f"{folder / name}: was edited by hand; {advice} the edit")
+        if header.changes or _RECEIPT_FILE in header.files:
+            raise SluError(f"{folder}: was taught or changed after it was learned; {advice} that")
+    return list(_files_in(folder, header))
 
 
 def _check_place(folder: Path) -> None:
@@ -196,6 +244,6 @@ def _check_place(folder: Path) -> None:
         raise SluError(f"{folder}: is a mount point, which saving cannot replace; name a folder inside it")
 
 
-def _digest(text: str) -> str:
-    """Of the text, not the bytes, so that a checkout with other line ends is no edit."""
-    return hashlib.sha256(text.encode()).hexdigest()
+def _digest(content: str | bytes) -> str:
+    """A text file is compared by its text, so that a checkout with other line ends is no edit."""
+    return hashlib.sha256(content.encode() if isinstance(content, str) else content).hexdigest()

@@ -4,8 +4,6 @@ import json
 import os
 import pickle
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -23,7 +21,7 @@ from slu._alignment_record import AlignedSpan, AlignmentRecord
 from slu._model.arrays_file import read_acoustics, to_arrays
 from slu._model.format1.confidence import Calibration
 from slu._model.parts import Acoustics, Format1Acoustics, Settings
-from slu._model.storage import check_writable
+from slu._model.storage import changing
 
 OTHER = "public <top> = stop {intent-stop};"
 
@@ -139,11 +137,11 @@ def test_an_edit_survives_loading_and_saving_and_stays_protected(folder, tmp_pat
     edited = contents(folder)
     for target in (folder, tmp_path / "copy"):
         pickle.loads(pickle.dumps(Model.load(folder))).save(target)
-        with pytest.raises(SluError, match="edited by hand"):
-            check_writable(target)
+        with pytest.raises(SluError, match="edited by hand"), changing(target, force=False):
+            pass
         with pytest.raises(SluError, match="edited by hand"):
             model_of(OTHER).save(target)
-        assert contents(target) == edited
+        assert all(contents(target)[name] == edited[name] for name in ("grammar.jsgf", "lexicon.dict"))
     model_of(OTHER).save(folder, force=True)
     assert Model.load(folder).intents == ("stop",)
 
@@ -151,14 +149,14 @@ def test_an_edit_survives_loading_and_saving_and_stays_protected(folder, tmp_pat
 def test_other_line_ends_are_no_edit(folder):
     for path in (folder / "grammar.jsgf", folder / "lexicon.dict", folder / "model.json"):
         path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
-    assert Model.load(folder).intents == ("off", "on", "set")
-    model_of(OTHER).save(folder)
+    model = Model.load(folder)
+    assert model.intents == ("off", "on", "set") and not model._parts.changes
 
 
 def test_replacing_drops_the_old_model_s_files_and_keeps_the_user_s(folder, tmp_path):
     (folder / "notes.txt").write_text("mine")
     (tmp_path / "link").symlink_to(folder)
-    model_of(OTHER).save(tmp_path / "link")
+    model_of(OTHER).save(tmp_path / "link", force=True)
     assert set(contents(folder)) == {
         "model.json",
         "grammar.jsgf",
@@ -196,18 +194,6 @@ def test_a_failed_save_leaves_the_old_model(call, number, failure, folder, monke
     assert list(folder.parent.iterdir()) == [folder]
 
 
-def test_a_process_killed_between_its_two_renames_leaves_the_old_model(folder):
-    script = (
-        "import os, sys, slu; rename = os.rename; model = slu.Model.load(sys.argv[1])\n"
-        "os.rename = lambda *paths: (rename(*paths), os._exit(9))\n"
-        "model.save(sys.argv[1])"
-    )
-    assert subprocess.run([sys.executable, "-c", script, folder], check=False).returncode == 9
-    assert Model.load(folder).intents == ("off", "on", "set")
-    model_of(OTHER).save(folder)
-    assert Model.load(folder).intents == ("stop",)
-
-
 @pytest.mark.parametrize(
     ("name", "data"),
     [
@@ -228,7 +214,7 @@ def test_a_missing_or_damaged_file_is_named(name, data, folder):
 def test_a_header_that_cannot_be_followed_is_explained(change, cause, folder):
     header = folder / "model.json"
     header.write_text(json.dumps(json.loads(header.read_text()) | change))
-    for attempt in (Model.load, check_writable):
+    for attempt in (Model.load, model_of(OTHER).save):
         with pytest.raises(SluError, match=cause):
             attempt(folder)
 

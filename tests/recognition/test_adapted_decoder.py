@@ -85,8 +85,7 @@ def test_what_is_no_command_is_not_understood(model, heat, kind):
 def test_narrowing_to_some_intents_lasts_for_one_parse(model, heat):
     assert model.parse(heat, RATE, intents=["heat", "stop"]).meaning == HEAT
     assert not model.parse(heat, RATE, intents=["play"]).understood
-    forced = model.parse(heat, RATE, intents=["play"], min_confidence=0)
-    assert (forced.intent, forced.confidence) == ("play", 0)
+    assert not model.parse(heat, RATE, intents=["play"], min_confidence=0).understood
     assert not model.parse(heat, RATE, intents=[]).understood
     assert model.parse(heat, RATE).meaning == HEAT
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from slu._apps.console.review import ReviewQueue
 from slu._apps.console.tutor import Tutor
-from slu._apps.service.holder import ConflictError, ModelHolder
+from slu._apps.service.holder import ModelHolder
 from slu._apps.service.service import Service
 from slu._apps.teach.outline import Outline
 from slu._apps.teach.prompts import plan_prompts
 from slu._apps.teach.takes import digest
 from slu._apps.teach.workbook import Workbook
 from slu._audio.audio import load_audio
+from slu._errors import ConflictError
 from slu._example import Example
 from slu._model.model import Model
 from slu._types import Seconds

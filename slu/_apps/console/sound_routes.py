@@ -12,7 +12,6 @@ from starlette.exceptions import HTTPException
 
 from slu._apps.console.service import ConsoleService
 from slu._apps.console.wire import Sent, SentMeaning, shown_result
-from slu._apps.service.holder import ConflictError
 from slu._apps.service.replies import explain, reply
 from slu._apps.service.uploads import samples_in, uploaded
 from slu._apps.teach.edits import LONGEST_NAME, find_take
@@ -20,7 +19,7 @@ from slu._apps.teach.hearing import trim_take
 from slu._apps.teach.workbook import wave_of
 from slu._audio.audio import load_audio
 from slu._corpus.limits import LONGEST_CLIP
-from slu._errors import SluError
+from slu._errors import ConflictError, SluError
 from slu._example import Example
 from slu._meaning import Meaning
 from slu._types import SAMPLE_RATE, Samples

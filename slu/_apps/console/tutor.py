@@ -106,7 +106,7 @@ class Tutor:
                 if step == "update":
                     self._holder.change(lesson.update)
                 elif step == "learn" or (step == "polish" and polish):
-                    self._serve(lesson.learn(jobs=1), force=afresh)
+                    self._serve(lesson.learn(jobs=1), force=True)
                 self._failure = None
             except Exception as error:
                 self._failure = _mark(lesson), str(error) if isinstance(error, SluError) else repr(error)

@@ -2,17 +2,16 @@
 
 import logging
 import os
-import shutil
 import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
 from slu._apps.live.parse_options import ParseOptions
-from slu._errors import SluError
-from slu._model.folder import current
+from slu._errors import ConflictError, SluError
+from slu._model.folder import current, locked, remove_folder
 from slu._model.model import Model
-from slu._model.storage import check_writable
+from slu._model.storage import changing
 
 _Stamp: TypeAlias = frozenset[tuple[str, int, int, int, int]]
 _log = logging.getLogger("slu")
@@ -20,10 +19,6 @@ _log = logging.getLogger("slu")
 
 class NoModelError(SluError):
     """Nothing has been learned yet."""
-
-
-class ConflictError(SluError):
-    """A change would lose what somebody else has written."""
 
 
 class ModelHolder:
@@ -70,46 +65,40 @@ class ModelHolder:
     def refresh(self) -> None:
         """Load the folder if it has changed. If it is broken, note the problem and keep the old model."""
         with self._lock:
-            while (stamp := self._stamp()) != self._tried:
-                try:
-                    model = Model.load(self.folder)
-                    for rehearse in self._rehearsals:
-                        rehearse(model)
-                except Exception as error:  # Whatever is wrong with the files, the old model must serve on.
-                    known = isinstance(error, SluError)
-                    self.problem = str(error) if known else f"{self.folder}: cannot be used: {error!r}"
-                else:
-                    if stamp != self._stamp():
-                        continue  # The files that were read may belong to two models.
-                    self.model, self.problem = model, None
-                    self.version += 1
-                self._tried = stamp
+            if (stamp := self._stamp()) == self._tried:
+                return
+            try:
+                model = Model.load(self.folder)
+                for rehearse in self._rehearsals:
+                    rehearse(model)
+            except Exception as error:  # Whatever is wrong with the files, the old model must serve on.
+                known = isinstance(error, SluError)
+                self.problem = str(error) if known else f"{self.folder}: cannot be used: {error!r}"
+            else:
+                self.model, self.problem = model, None
+                self.version += 1
+            self._tried = stamp
 
     def change(self, changed: Callable[[Model], Model]) -> Model:
         """Save and serve what `changed` makes of the model as it is on the disk now, with any edits."""
-        with self._lock:
+        with locked(self.folder):
             self.refresh()
             if self.model and self.problem:
                 raise ConflictError(f"{self.problem}; mend that first, or the edit would be lost")
-            model = changed(self.require())
-            if self._stamp() != self._tried:
-                raise ConflictError("the model's files were changed meanwhile; send this again")
-            return self.replace(model, force=True)
+            return self.replace(changed(self.require()))
 
     def replace(self, model: Model, *, force: bool = False) -> Model:
-        """Save and serve another model. Losing edits made by hand needs `force`."""
-        with self._lock:
-            self.options.rehearse(model)
+        """Save and serve another model."""
+        self.options.rehearse(model)
+        with locked(self.folder):
             model.save(self.folder, force=force)
             self.refresh()
             return self.require()
 
     def remove(self) -> None:
         """Delete the model, and serve none."""
-        with self._lock:
-            if current(self.folder).exists():
-                check_writable(self.folder, force=True)  # Refuses whatever is not a model.
-                shutil.rmtree(current(self.folder))
+        with changing(self.folder), self._lock:
+            remove_folder(self.folder)
             self.model, self.problem, self._tried = None, None, frozenset()
             self.version += 1
 

@@ -11,10 +11,10 @@ from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.responses import Response
 
 from slu._apps.batch.result_file import json_line
-from slu._apps.service.holder import ConflictError, NoModelError
+from slu._apps.service.holder import NoModelError
 from slu._audio.audio import AudioTooLong
 from slu._corpus.meanings import brief
-from slu._errors import SluError
+from slu._errors import ConflictError, SluError
 
 
 def reply(record: dict[str, Any], status: int = 200, headers: Mapping[str, str] | None = None) -> Response:

@@ -49,6 +49,12 @@ def allowed_networks(written: Sequence[str]) -> list[Network]:
         raise SluError(f"--wyoming-allow takes 192.168.1.5 or 192.168.1.0/24, but {error}") from error
 
 
+def is_allowed(host: str, networks: Sequence[Network]) -> bool:
+    """If no network is named, only this computer is allowed."""
+    address = ip_address(host)
+    return any(address in network for network in networks) if networks else address.is_loopback
+
+
 def place_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

@@ -5,14 +5,13 @@ import logging
 import socket
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from ipaddress import ip_address
 from typing import cast
 
 from wyoming.error import Error
 from wyoming.event import Event, async_read_event, async_write_event
 
 from slu._apps.service.service import Service
-from slu._apps.service.sockets import Network
+from slu._apps.service.sockets import Network, is_allowed
 from slu._apps.service.transcription import rehearse_sentences
 from slu._apps.service.wyoming_session import Session
 from slu._errors import SluError
@@ -22,7 +21,7 @@ _log = logging.getLogger("slu")
 
 class WyomingServer:
     def __init__(self, service: Service, allowed: Sequence[Network] = ()) -> None:
-        """With no `allowed` networks, anybody who can reach the port may use it."""
+        """With no `allowed` networks, only programs on this computer may use it."""
         self._service = service
         self._allowed = allowed
         self._clients: dict[asyncio.StreamWriter, None] = {}
@@ -52,7 +51,7 @@ class WyomingServer:
     def _admit(self, writer: asyncio.StreamWriter) -> bool:
         if not (peer := writer.get_extra_info("peername")):
             return False
-        if self._allowed and not any(ip_address(peer[0]) in network for network in self._allowed):
+        if not is_allowed(peer[0], self._allowed):
             if peer[0] != self._last_refused:
                 _log.warning("Wyoming refused %s, which --wyoming-allow does not name", peer[0])
             self._last_refused = peer[0]

@@ -20,7 +20,6 @@ from slu._errors import SluError
 from slu._example import Example
 from slu._grammar.numbers import NumberRange
 from slu._model.model import Model
-from slu._model.storage import check_writable
 from slu._resources import resource_folder
 from slu._types import SAMPLE_RATE
 
@@ -115,11 +114,7 @@ class Lesson:
 
     def receipt_of(self, model: Model) -> Receipt:
         """For the model in the folder, whoever learned it."""
-        try:
-            check_writable(self.workbook.model)
-            by_hand = False
-        except SluError:
-            by_hand = True
+        by_hand = bool(model._parts.edited)
         if receipt := receipt_in(model):
             receipt.edited |= by_hand or receipt.content != _content_of(model)
             return receipt
@@ -167,4 +162,4 @@ def _content_of(model: Model) -> str:
 
 def _with_receipt(model: Model, receipt: Receipt) -> Model:
     text = receipt.model_copy(update={"content": _content_of(model)}).model_dump_json() + "\n"
-    return Model(replace(model._parts, receipt=text))
+    return Model(replace(model._parts, receipt=text), model._seen)
