@@ -11,13 +11,16 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from string import Formatter
+from typing import TYPE_CHECKING
 
 import numpy as np
 import soundfile
-from piper_voices import VOICES, Voice
 
 from slu._meaning import Meaning, Value
 from slu._types import SAMPLE_RATE
+
+if TYPE_CHECKING:  # The tests read the sentences without Piper.
+    from piper_voices import Voice
 
 VALUES: dict[str, dict[str, Value]] = {
     "room": {room: room for room in ("kitchen", "bedroom", "living room", "garage", "office")},
@@ -112,7 +115,7 @@ def context(truth: Meaning | None, others: list[Meaning], rng: random.Random) ->
     return meanings
 
 
-def record(text: str, path: Path, voices: list[Voice], rng: random.Random) -> None:
+def record(text: str, path: Path, voices: list["Voice"], rng: random.Random) -> None:
     (voice,) = rng.choices(voices, VOICE_SHARES)
     speech = voice.say(f"{text[0].upper()}{text[1:]}.", slowness=rng.uniform(0.95, 1.2))
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -120,6 +123,8 @@ def record(text: str, path: Path, voices: list[Voice], rng: random.Random) -> No
 
 
 def main() -> None:
+    from piper_voices import VOICES, Voice
+
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder

@@ -34,6 +34,16 @@ def demo_corpus():
 
 @pytest.fixture(scope="session")
 def demo_model():
+    """The demo corpus as the first release of format 2 learned it, with `--encoder none`.
+
+    Today's decoder runs it, and no test has to wait for learning. Never learn it again: every release must
+    open it.
+    """
+    return Path(__file__).parent / "model" / "format-2-demo"
+
+
+@pytest.fixture(scope="session")
+def format_1_model():
     """What `slu demo` learned and stored in format 1. Never learn it again: every release must open it."""
     return Path(__file__).parent / "model" / "format-1-demo"
 

@@ -41,9 +41,13 @@ def test_top_down_rounds_cut_names_better():
     rng = random.Random(0)
     training, places = with_phone_errors(list(commentary(160, rng)), 0.4, rng)
 
-    def well_cut(**changes):
+    def learned(**changes):
+        """The share of names that are cut well, and the number of comments given their own meaning."""
         settings = LearnerSettings(estimate_accuracy=False, **changes)
         model = Model(learn_by_alignment(blank_parts(settings, "phones"), training, settings))
-        return well_cut_share(model, dict(enumerate(places)))
+        settled = sum(record.meaning == record.example.meanings[0] for record in model._parts.alignments)
+        return well_cut_share(model, dict(enumerate(places))), settled
 
-    assert well_cut() > well_cut(top_down_rounds=0) + 0.1
+    (well_cut, settled), (well_cut_before, settled_before) = learned(), learned(top_down_rounds=0)
+    assert well_cut >= 0.6 and settled >= 115
+    assert 0.35 < well_cut_before < well_cut - 0.1 and settled_before < settled

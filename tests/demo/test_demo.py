@@ -1,4 +1,4 @@
-import json
+import random
 import re
 import subprocess
 import sys
@@ -8,6 +8,7 @@ from pathlib import Path
 import jsgf
 import pytest
 from pocketsphinx import Decoder
+from synthesise_demo import split
 
 import slu
 
@@ -35,11 +36,13 @@ def test_the_grammar_reads_as_words(demo_run, demo_corpus):
     )
 
 
-def test_most_ambiguous_contexts_were_settled(demo_run):
-    records = [json.loads(line) for line in (demo_run[0] / "alignments.jsonl").read_text().splitlines()]
-    ambiguous = [record for record in records if len(record["meanings"]) > 1]
-    assert sum(record["meaning"] in record["meanings"] for record in ambiguous) > 0.7 * len(ambiguous)
-    assert all(record["meaning"] is None for record in records if not record["meanings"])
+def test_ambiguous_contexts_are_settled_as_what_was_said(demo_run):
+    records = slu.Model.load(demo_run[0])._parts.alignments
+    said = [sentence.meaning for sentence in split(random.Random(0))[0]]
+    pairs = list(zip(records, said, strict=True))
+    ambiguous = [record.meaning == truth for record, truth in pairs if len(record.example.meanings) > 1]
+    assert sum(ambiguous) > 0.9 * len(ambiguous) > 0
+    assert sum(record.meaning not in (None, truth) for record, truth in pairs) <= 2
 
 
 @pytest.fixture(params=["just learned", "committed"])

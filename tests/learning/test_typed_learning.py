@@ -248,8 +248,8 @@ def test_no_unknown_word_is_ever_passed_over(home):
         assert not home.parse_text(" ".join(words)).understood, words
 
 
-def test_a_format_1_model_from_sound_still_reads_text(demo_model):
-    model = Model.load(demo_model)
+def test_a_format_1_model_from_sound_still_reads_text(format_1_model):
+    model = Model.load(format_1_model)
     off = Meaning("light", {"room": "kitchen", "state": "off"})
     assert model.parse_text("turn off the kitchen light").meaning == off
     assert not model.parse_text("don't turn off the kitchen light").understood

@@ -155,6 +155,6 @@ def test_a_failed_change_leaves_the_model_whole(folder, arguments, cause):
     assert {file.name: file.read_bytes() for file in folder.iterdir()} == before
 
 
-def test_a_format_1_network_says_how_to_get_a_model_that_grows(demo_model):
+def test_a_format_1_network_says_how_to_get_a_model_that_grows(format_1_model):
     with pytest.raises(SluError, match=r"format 1.*slu learn MODEL/alignments\.jsonl"):
-        Model.load(demo_model).update([Example(text="lock the door", meanings=(Meaning("lock"),))])
+        Model.load(format_1_model).update([Example(text="lock the door", meanings=(Meaning("lock"),))])

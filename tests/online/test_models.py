@@ -104,12 +104,10 @@ def test_it_learns_from_phones_over_the_segmenters_units(name, home):
     examples = [replace(example, text=None, phones=phones(example.text)) for example in home]
     model = slu.learn(examples[:200], learner=name, jobs=1)
     model = slu.learn(examples[200:], resume=model, jobs=1)
-    results = [model.parse_phones(example.phones) for example in examples[:30]]
-    right = [
-        result.understood and slu.Meaning(result.intent, result.slots) in example.meanings
-        for result, example in zip(results, examples, strict=False)
-    ]
-    assert sum(right) >= 15
+    assert model.parse_phones(phones("play some jazz in the garage")).meaning == slu.Meaning("play", PLAY)
+    for example in [example for example in examples if len(example.meanings) == 1][:30]:
+        assert model.parse_phones(example.phones).meaning == example.meanings[0]
+    assert not model.parse_phones(phones("what a lovely day we are having")).understood
 
 
 def test_it_learns_from_audio_over_a_learned_lexicon(demo_corpus, demo_model):

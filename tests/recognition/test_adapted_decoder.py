@@ -17,8 +17,8 @@ HEAT = Meaning("heat", {"room": "garage", "degrees": 19})
 
 
 @pytest.fixture(scope="module", params=["today's", "format 1"])
-def folder(request, demo_model):
-    return demo_model if request.param == "format 1" else request.getfixturevalue("demo_run")[0]
+def folder(request, format_1_model):
+    return format_1_model if request.param == "format 1" else request.getfixturevalue("demo_run")[0]
 
 
 @pytest.fixture(scope="module")
