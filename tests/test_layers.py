@@ -81,9 +81,23 @@ def test_a_model_opens_without_the_template_readers():
     assert "_templates" not in imports_by_child("")["_model"]
 
 
-def test_parsing_loads_nothing_that_learns(demo_run, demo_corpus):
+def test_parsing_loads_nothing_that_learns(demo_model, demo_corpus):
     script = "import slu, sys; slu.Model.load(sys.argv[1]).parse(sys.argv[2]); print(*sys.modules)"
-    command = [sys.executable, "-c", script, demo_run[0], demo_corpus / "test" / "002.ogg"]
+    command = [sys.executable, "-c", script, demo_model, demo_corpus / "test" / "002.ogg"]
     loaded = set(subprocess.check_output(command, text=True).split())
     assert "slu._decode.adapted" in loaded
     assert not loaded & {"slu._learn", "slu._research", "huggingface_hub", "gruut"}
+
+
+def test_the_default_path_loads_no_research_code(demo_model, demo_corpus):
+    script = """if True:
+        import slu, sys
+        model, examples = slu.Model.load(sys.argv[1]), slu.read_examples(sys.argv[2])[:2]
+        typed = slu.Example(text="lock the door", meanings=(slu.Meaning("lock"),))
+        model.update([*examples, typed], jobs=1).forget(intent="lock").parse(examples[0].audio)
+        print(*sys.modules)
+    """
+    command = [sys.executable, "-c", script, demo_model, demo_corpus / "test.jsonl"]
+    loaded = set(subprocess.check_output(command, text=True).split())
+    assert "slu._learn.alignment_learning" in loaded
+    assert not loaded & {"slu._research", "slu._decode.phones"}

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import slu
 from benchmarks.bench import Bench
-from slu._learn.alignment_learning import blank_parts, learn_by_alignment
+from slu._learn.alignment_learning import blank_parts
 from slu._learn.base_choice import choose_base
 from slu._learn.induction.settings import LearnerSettings
+from slu._research.phones.learning import learn_with_phones
 
 
 def barista_model(bench: Bench) -> Path:
@@ -38,5 +39,5 @@ def _bottom_up(bench: Bench, match: str) -> None:
         blank = blank_parts(
             settings, match, choose_base(None, recorded=True)[1] if match == "sound" else None
         )
-        slu.Model(learn_by_alignment(blank, examples, settings)).save(model)
+        slu.Model(learn_with_phones(blank, examples, settings)).save(model)
     bench.exact(f"barista, --match {match}, no top-down step", model, bench.barista / "test.jsonl")

@@ -12,9 +12,10 @@ from slu import Example, Model, Result
 from slu._apps.evaluation.scores import score
 from slu._audio.audio import load_audio
 from slu._files import write_atomically
-from slu._learn.alignment_learning import blank_parts, learn_by_alignment
+from slu._learn.alignment_learning import blank_parts
 from slu._learn.base_choice import choose_base
 from slu._learn.induction.settings import LearnerSettings
+from slu._research.phones.learning import learn_with_phones
 from slu._types import Samples
 
 Figures: TypeAlias = dict[str, float]
@@ -47,7 +48,7 @@ class Workbench:
             lessons = examples()
             base = choose_base(None, recorded=True)[1] if lessons[0].audio else None
             blank = blank_parts(settings, "phones" if lessons[0].phones is not None else "sound", base)
-            Model(learn_by_alignment(blank, lessons, settings, jobs=self.jobs)).save(folder, force=True)
+            Model(learn_with_phones(blank, lessons, settings, jobs=self.jobs)).save(folder, force=True)
             self._made_now.add(folder)
         return Model.load(folder)
 

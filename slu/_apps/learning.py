@@ -15,7 +15,7 @@ from slu._learn.forgetting import forget
 from slu._learn.induction.settings import LearnerSettings
 from slu._learn.seed import checked_seed
 from slu._model.model import Model
-from slu._model.parts import Acoustics, Format1Acoustics
+from slu._model.parts import Acoustics, Format1Acoustics, ModelParts
 from slu._templates.library import Templates
 from slu._templates.reading import read_templates
 
@@ -89,7 +89,7 @@ def learn(
     name, base = choose_base(encoder, recorded=recorded) if match == "sound" else (NO_ENCODER, None)
     blank = blank_parts(settings, match, base)
     blank = replace(blank, settings=replace(blank.settings, encoder=name))
-    return Model(learn_by_alignment(blank, listed, settings, typed, jobs=jobs, scheduler=scheduler))
+    return Model(_grown(blank, listed, settings, typed, jobs, scheduler))
 
 
 def update(
@@ -115,8 +115,24 @@ def update(
         acoustics = Acoustics(base) if base else None
         parts = replace(parts, acoustics=acoustics, settings=replace(described, encoder=name))
     settings = LearnerSettings(seed=described.seed, effort=described.effort, language=described.language)
-    parts = learn_by_alignment(parts, listed, settings, typed, jobs=jobs, scheduler=scheduler)
+    parts = _grown(parts, listed, settings, typed, jobs, scheduler)
     return model._changed(parts, listed)
+
+
+def _grown(
+    parts: ModelParts,
+    examples: list[Example],
+    settings: LearnerSettings,
+    templates: Templates,
+    jobs: int | None,
+    scheduler: str | None,
+) -> ModelParts:
+    """The phones-only matcher is imported only if some example needs it."""
+    if any(each.phones is not None or (each.audio and not parts.acoustics) for each in examples):
+        from slu._research.phones.learning import learn_with_phones
+
+        return learn_with_phones(parts, examples, settings, templates, jobs=jobs, scheduler=scheduler)
+    return learn_by_alignment(parts, examples, settings, templates, jobs=jobs, scheduler=scheduler)
 
 
 def _checked(

@@ -1,37 +1,41 @@
 """A model from the alignment learner, new or grown. Each kind of example has its own matcher."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 from threadpoolctl import threadpool_limits
 
 from slu._acoustics.base import Base
-from slu._acoustics.first_pass import HeardPhone
 from slu._alignment_record import AlignmentRecord
+from slu._audio.audio import load_audio
 from slu._errors import SluError
 from slu._example import Example
+from slu._grammar.lexicon import Lexicon
 from slu._grammar.tree import Grammar
-from slu._learn.first_pass import first_pass
 from slu._learn.harmless_sounds import with_harmless_sounds
 from slu._learn.holding_out import estimate, hold_out
 from slu._learn.induction.settings import LearnerSettings
-from slu._learn.lesson import with_lessons
+from slu._learn.lesson import Lesson, with_lessons
 from slu._learn.spoken_text import with_speech_support
 from slu._learn.summary import summarise
-from slu._learn.symbolic_lessons import learn_phone_strings, learn_words
+from slu._learn.symbolic_lessons import learn_words
 from slu._learn.typed_corrections import TypedCorrections
 from slu._learn.typed_values import with_sayings
 from slu._model.model import Model
 from slu._model.parts import Acoustics, ModelParts, Settings
-from slu._phones import parse_phones
+from slu._result import Result
 from slu._templates.applying import apply_templates
 from slu._templates.library import Templates
+from slu._types import SAMPLE_RATE
 
 _RECALLED = 2000
 """Earlier typed examples that new ones are aligned among, which show what is carrier and what is value."""
-_NO_TEMPLATES = Templates()
+NO_TEMPLATES = Templates()
+
+PhoneLearner: TypeAlias = Callable[[Sequence[Example], Lexicon], Lesson]
+"""Learns from examples by their phones alone, given the words that are known already."""
 
 
 def blank_parts(settings: LearnerSettings, match: str = "sound", base: Base | None = None) -> ModelParts:
@@ -44,18 +48,17 @@ def learn_by_alignment(
     earlier: ModelParts,
     examples: Sequence[Example],
     settings: LearnerSettings,
-    templates: Templates = _NO_TEMPLATES,
+    templates: Templates = NO_TEMPLATES,
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
+    learn_phones: PhoneLearner | None = None,
 ) -> ModelParts:
-    """Audio is matched by its sound if `earlier` has a base, and otherwise by its first-pass phones."""
+    """Audio is matched by its sound if `earlier` has acoustics. Otherwise it goes to `learn_phones`."""
     corrections = TypedCorrections(earlier, examples)
     earlier = corrections.earlier
     spoken = [example for example in examples if example.audio is not None and earlier.acoustics]
     symbolic = [example for example in examples if example.audio is None or not earlier.acoustics]
-    strings = first_pass(symbolic, jobs, scheduler)
-    strings |= {n: _phone_string(each.phones) for n, each in enumerate(symbolic) if each.phones is not None}
 
     def completed(parts: ModelParts) -> ModelParts:
         """Quietly, and if they can be: the recordings may yet bring what the templates lack."""
@@ -65,7 +68,7 @@ def learn_by_alignment(
 
     # The matrices here are too small to gain from BLAS's threads, and results would vary with their number.
     with threadpool_limits(1, "blas"):
-        parts, records = _with_symbols(earlier, symbolic, strings, settings, corrections.record_of)
+        parts, records = _with_symbols(earlier, symbolic, learn_phones, settings, corrections.record_of)
         if spoken and isinstance(earlier.acoustics, Acoustics):
             from slu._learn.recordings import hear_all
             from slu._learn.sound_learning import learn_recordings
@@ -76,7 +79,7 @@ def learn_by_alignment(
             )
             parts, records, held_out = sound.parts, [*records, *sound.records], sound.held_out
         elif settings.estimate_accuracy and not (earlier.grammar.rules or templates):
-            held_out = _estimate_symbolic(earlier, symbolic, strings, settings)
+            held_out = _estimate_symbolic(earlier, symbolic, learn_phones, settings)
         else:
             held_out = None
     parts = _pronounced(corrections.applied(_with_templates(parts, templates)))
@@ -85,11 +88,6 @@ def learn_by_alignment(
     by_identity = {id(record.example): record for record in records}
     parts = replace(parts, alignments=(*earlier.alignments, *(by_identity[id(each)] for each in examples)))
     return replace(parts, summary=summarise(parts, None if earlier.grammar.rules else held_out))
-
-
-def _phone_string(phones: str) -> list[HeardPhone]:
-    """Times are places in the string."""
-    return [HeardPhone(phone, place, place + 1) for place, phone in enumerate(parse_phones(phones))]
 
 
 def _with_templates(parts: ModelParts, templates: Templates, *, quiet: bool = False) -> ModelParts:
@@ -109,11 +107,11 @@ def _pronounced(parts: ModelParts) -> ModelParts:
 def _with_symbols(
     earlier: ModelParts,
     examples: Sequence[Example],
-    strings: Mapping[int, list[HeardPhone]],
+    learn_phones: PhoneLearner | None,
     settings: LearnerSettings,
     correction_of: Callable[[Example], AlignmentRecord | None] = lambda _: None,
 ) -> tuple[ModelParts, list[AlignmentRecord]]:
-    """With what typed examples teach, and what `strings` of phones do."""
+    """With what typed examples teach, and what strings of phones do."""
     parts, records = earlier, list[AlignmentRecord]()
     if typed := [example for example in examples if example.text is not None]:
         corrected = [record for record in map(correction_of, typed) if record]
@@ -123,10 +121,8 @@ def _with_symbols(
         known = (record.example for record in parts.alignments)
         commands = [each.text for each in known if each.text and each.meanings]
         parts = with_speech_support(parts, commands, [each.text or "" for each in typed if not each.meanings])
-    if strings:
-        lesson = learn_phone_strings(
-            [examples[n] for n in strings], list(strings.values()), settings, parts.lexicon
-        )
+    if learn_phones and (others := [example for example in examples if example.text is None]):
+        lesson = learn_phones(others, parts.lexicon)
         parts, records = with_lessons(parts, [lesson]), records + lesson.records()
     return parts, records
 
@@ -153,7 +149,7 @@ def _with_words(
 def _estimate_symbolic(
     blank: ModelParts,
     examples: Sequence[Example],
-    strings: Mapping[int, list[HeardPhone]],
+    learn_phones: PhoneLearner | None,
     settings: LearnerSettings,
 ) -> dict[str, Any] | None:
     """Learn once more without some examples, and parse those."""
@@ -161,17 +157,17 @@ def _estimate_symbolic(
     if not held:
         return None
     kept = sorted(set(range(len(examples))).difference(held))
-    own = {place: strings[number] for place, number in enumerate(kept) if number in strings}
-    parts, _ = _with_symbols(blank, [examples[number] for number in kept], own, settings)
+    parts, _ = _with_symbols(blank, [examples[number] for number in kept], learn_phones, settings)
     if not parts.grammar.rules:
         return None
     model = Model(parts)
-    results = (
-        model.parse_phones(" ".join(heard.phone for heard in strings[number]))
-        if number in strings
-        else model.parse_text(examples[number].text or "")
-        for number in held
-    )
+    results = [_parsed(model, examples[number]) for number in held]
     speakers = {None, *(examples[number].speaker for number in kept)}
     is_new = speakers.isdisjoint(examples[number].speaker for number in held)
     return estimate([examples[n] for n in held], [result.meaning for result in results], new_speakers=is_new)
+
+
+def _parsed(model: Model, example: Example) -> Result:
+    if example.audio is not None:
+        return model.parse(load_audio(example.audio, example.start, example.end), SAMPLE_RATE)
+    return model.parse_phones(example.phones) if example.phones else model.parse_text(example.text or "")

@@ -10,14 +10,13 @@ from slu._grammar.lexicon import Lexicon
 from slu._grammar.names import tokenise
 from slu._grammar.tree import Alternatives, Grammar, IntentTag, Repeat, Tagged, Word
 from slu._grammar.walking import grammar_words
-from slu._learn.first_pass import first_pass
 from slu._model.model import Model
 from slu._model.parts import ModelParts
-from slu._phones import parse_phones
 from slu._progress import track
+from slu._research.phones.learning import phone_strings
 from slu._research.referents import Words
 from slu._research.units import find_units
-from slu._types import SAMPLE_RATE, Phones
+from slu._types import SAMPLE_RATE
 from slu._workers.mapping import map_in_order
 
 Places = tuple[tuple[float, float], ...]
@@ -39,16 +38,9 @@ def hear_segments(
     examples: Sequence[Example], known: Lexicon, jobs: int | None
 ) -> tuple[list[Heard], Lexicon]:
     """Audio and phone examples in the segmenter's units, and `known` with the new units added."""
-    recordings = first_pass(examples, jobs)
-    strings: list[Phones] = []
-    places: list[Places] = []
-    for number, example in enumerate(examples):
-        if number in recordings:
-            strings.append(tuple(heard.phone for heard in recordings[number]))
-            places.append(tuple((heard.start, heard.end) for heard in recordings[number]))
-        else:
-            strings.append(parse_phones(example.phones or ""))
-            places.append(tuple((at, at + 1) for at in range(len(strings[-1]))))
+    timed = phone_strings(examples, jobs)
+    strings = [tuple(heard.phone for heard in string) for string in timed]
+    places = [[(heard.start, heard.end) for heard in string] for string in timed]
     sentences, lexicon = find_units(strings, known)
     heard = [
         Heard(tuple(word for word, _, _ in units), tuple((at[a][0], at[b - 1][1]) for _, a, b in units))

@@ -7,8 +7,9 @@ from chapter5.phone_errors import with_phone_errors
 from chapter5.segmentation import well_cut_share
 
 from slu import Example, Meaning, Model
-from slu._learn.alignment_learning import blank_parts, learn_by_alignment
+from slu._learn.alignment_learning import blank_parts
 from slu._learn.induction.settings import LearnerSettings
+from slu._research.phones.learning import learn_with_phones
 
 PLAYERS = [f"{team}{number}" for team, number in product(("pink", "purple"), range(2, 12))]
 PHRASINGS = [
@@ -44,7 +45,7 @@ def test_top_down_rounds_cut_names_better():
     def learned(**changes):
         """The share of names that are cut well, and the number of comments given their own meaning."""
         settings = LearnerSettings(estimate_accuracy=False, **changes)
-        model = Model(learn_by_alignment(blank_parts(settings, "phones"), training, settings))
+        model = Model(learn_with_phones(blank_parts(settings, "phones"), training, settings))
         settled = sum(record.meaning == record.example.meanings[0] for record in model._parts.alignments)
         return well_cut_share(model, dict(enumerate(places))), settled
 

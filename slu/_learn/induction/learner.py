@@ -8,8 +8,6 @@ from slu._learn.induction.candidates import Contexts
 from slu._learn.induction.companions import reframed
 from slu._learn.induction.estimation import dependable, find_carriers, used_carriers, weigh_morphemes
 from slu._learn.induction.matchers.base import Matcher
-from slu._learn.induction.matchers.phone_strings import PhoneStringMatcher
-from slu._learn.induction.reselection import reselected
 from slu._learn.induction.seeding import Seed, is_accidental, unspoken_referents
 from slu._learn.induction.selection import Selection
 from slu._learn.induction.settings import LearnerSettings
@@ -89,11 +87,11 @@ class Learner:
         }
 
     def _reselect(self) -> None:
-        """Misheard phones are too weak evidence to seed from again once carriers compete for them."""
-        if isinstance(self.matcher, PhoneStringMatcher):
-            self.morphemes = reselected(self.matcher, self.morphemes, dependable(self.alignments))
-        else:
+        reselected = self.matcher.reselect(self.morphemes, dependable(self.alignments))
+        if reselected is None:
             self._select()
+        else:
+            self.morphemes = reselected
 
     def _align(self) -> None:
         """Steps 2 and 4."""

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from slu._learn.induction import kernels
-from slu._learn.induction.alignment import Alignment, Form, Referent, Token, Window
+from slu._learn.induction.alignment import Alignment, Form, Morphemes, Referent, Token, Window
 from slu._types import Floats, Ints
 
 _WINDOWS_KEPT = 8192
@@ -85,6 +85,10 @@ class Matcher(ABC):
 
     def adapt(self, alignments: Sequence[Alignment]) -> None:  # noqa: B027
         """Learn from the alignments how forms are misheard, if the matcher can."""
+
+    def reselect(self, morphemes: Morphemes, alignments: Sequence[Alignment]) -> Morphemes | None:
+        """Better forms for a top-down round, or None to have them selected as in the bottom-up step."""
+        return None
 
     def may_hold(self, utterance: int, form: Form) -> bool:
         """False if it is cheap to tell that the form is not in the utterance."""

@@ -1,0 +1,1 @@
+"""Learning from strings of phones alone, as chapter 5 of the thesis does."""
