@@ -1,11 +1,49 @@
 """What an utterance means: an intent and its slots."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
-Value: TypeAlias = str | int | float | bool | None
+
+class FrozenList(list[Any]):
+    """A JSON array as a slot's value. It can be hashed, like other values, so it must not be changed."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(len(self))
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: object, handler: Callable[[object], Any]) -> Any:
+        return _schema(list[Any], cls, handler)
+
+
+class FrozenDict(dict[str, Any]):
+    """A JSON object as a slot's value. It can be hashed, like other values, so it must not be changed."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self))
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: object, handler: Callable[[object], Any]) -> Any:
+        return _schema(dict[str, Any], cls, handler)
+
+
+def _schema(plain: Any, frozen_type: type, handler: Callable[[object], Any]) -> Any:
+    """Lets the service's requests hold a `Value`."""
+    from pydantic import AfterValidator
+
+    return handler(Annotated[plain, AfterValidator(lambda data: frozen_type(data))])
+
+
+Value: TypeAlias = str | int | float | bool | FrozenList | FrozenDict | None
+"""Only templates give arrays and objects, as in Home Assistant's `domain: [light, fan]`."""
+
+
+def frozen(data: Any) -> Value:
+    """Any JSON data as a slot's value."""
+    if isinstance(data, list):
+        return FrozenList(data)
+    return FrozenDict(data) if isinstance(data, dict) else data
 
 
 def value_key(value: Value) -> str:

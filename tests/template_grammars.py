@@ -42,5 +42,5 @@ class Built:
     def meanings(self, text):
         return {result.meaning for result in self.walker.results(" ".join(tokenise(text)))}
 
-    def sentence(self, meaning):
-        return sentence_for(meaning, self.stored)
+    def sentence(self, meaning, said="", home=None):
+        return sentence_for(meaning, self.stored, said, home)

@@ -12,10 +12,12 @@ import sys
 from slu._errors import SluError
 from slu._grammar.limits import MAX_AMOUNT
 from slu._grammar.tree import AddTag, IntentTag, SlotTag, SumTag, Tag, TimesTag, ValueTag
-from slu._meaning import Value
+from slu._meaning import Value, frozen
 
 _TAG = re.compile(r"\{\s*(intent|slot|value|add|times)\s*[-=:]\s*(\S.*)\}", re.DOTALL)
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_JSON = "json"
+"""Stands before a quoted array or object, as in `json'[1,2]'`."""
 _BARE = re.compile(r"[\w-]+")
 _QUOTED = re.compile(r"'(.*)'|\"(.*)\"", re.DOTALL)
 _CURLED_QUOTES = "\u2018\u2019\u201a\u201c\u201d\u201e"
@@ -56,12 +58,19 @@ def read_tag(text: str) -> Tag:
 
 
 def _write_value(value: Value) -> str:
+    if isinstance(value, list | dict):
+        return _JSON + _quote(json.dumps(value, ensure_ascii=False))
     if not isinstance(value, str):
         return json.dumps(value).replace(".", "'").replace("+", "")
     return _quote(value) if _LITERAL.fullmatch(value) else _write_symbol(value)
 
 
 def _read_value(content: str) -> Value:
+    if content.startswith(_JSON) and _QUOTED.fullmatch(quoted := content.removeprefix(_JSON)):
+        try:
+            return frozen(json.loads(_read_symbol(quoted)))
+        except (ValueError, RecursionError):
+            raise SluError(f"{content[:60]} is not valid JSON between its quotes") from None
     if not _LITERAL.fullmatch(content):
         return _read_symbol(content)
     try:

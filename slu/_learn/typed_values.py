@@ -61,7 +61,7 @@ def _keys_of(value: str, language: str) -> tuple[str, ...]:
 
 def _range_of(values: Iterable[Value]) -> NumberRange | None:
     """Every whole number from the least to the greatest, and the fractions that they suggest."""
-    numbers = [value for value in values if not isinstance(value, str | None)]
+    numbers = [value for value in values if isinstance(value, int | float)]
     if len(numbers) < _FEWEST_NUMBERS:
         return None
     places = max(-min(int(exact(number).as_tuple().exponent), 0) for number in numbers)

@@ -9,12 +9,11 @@ from slu._grammar.tree import Expression, Grammar, IntentTag, Reference, Tagged,
 from slu._grammar.walking import rule_uses, rules_reached
 from slu._meaning import value_key
 from slu._templates.compiling import compile_rules, intent_key
-from slu._templates.keys import label_of, name_for
 from slu._templates.library import Block, Source, Templates
 from slu._templates.library_file import Stored, read_stored, write_stored
 from slu._templates.patterns import without_rules
 from slu._templates.recorded import TaughtSlot, extensions, taught_forms, taught_slots
-from slu._templates.resolved import Resolved
+from slu._templates.resolved import Resolved, label_of, name_for
 from slu._templates.resolving import resolve
 from slu._templates.revising import alternatives, mark_of, revised, without_dead_ends
 from slu._templates.warning import warn_of_omissions, why_nothing_is_left
@@ -40,10 +39,13 @@ def apply_templates(
     rules, root = (dict(grammar.rules), grammar.root) if grammar else ({}, _ROOT)
     taught = taught_slots(rules, set(stored.names.values()))
     resolved = resolve(library, {each.slot for each in taught})
-    compiled = compile_rules(resolved, library.language or "en")
-    names = _names([*compiled, *resolved.groups], stored.names, {root, *rules})
+    compiled = compile_rules(resolved)
+    names = _names([*compiled, *resolved.groups, *resolved.rules], stored.names, {root, *rules})
     given = _contributions(compiled, resolved, taught, names, root)
 
+    intents = {
+        subject.removeprefix("intent ") for item, _ in given.get(root, ()) if (subject := _subject(item))
+    }
     restated = _restated(templates)
     for name in dict.fromkeys([*given, *stored.written]):
         before, now = set(stored.written.get(name, ())), given.get(name, [])
@@ -60,7 +62,7 @@ def apply_templates(
     written = {name: tuple(mark_of(item) for item, _ in given[name]) for name in given if name in rules}
     names = {key: name for key, name in names.items() if name in rules}
     if not quiet:
-        warn_of_omissions(templates, resolved, names.keys())
+        warn_of_omissions(templates, resolved, names.keys(), intents)
     return Grammar(rules, root), write_stored(Stored(library, names, written))
 
 
@@ -83,6 +85,8 @@ def _contributions(
     """The alternatives that the templates give to each rule, their own or not."""
     given = {names[key]: alternatives(renamed(body, names)) for key, body in compiled.items()}
     for intent in resolved.sentences:
+        if intent_key(intent) not in compiled:
+            continue
         command: Expression = Reference(names[intent_key(intent)])
         command = command if intent is None else Tagged(command, (IntentTag(intent),))
         given.setdefault(root, []).append((command, 1.0))

@@ -23,9 +23,9 @@ from slu._grammar.tree import (
 )
 from slu._grammar.walking import rule_uses, rules_reached, walk
 from slu._templates.library import Block, Source, Template
+from slu._templates.limits import source_text
 from slu._templates.patterns import rebuilt
 from slu._templates.rhasspy_tags import TagLifter
-from slu._templates.source_text import source_text
 from slu._templates.template_syntax import spaced
 
 _TAG_OR_SKIPPED = re.compile(r'//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|\{([^{}\n]*)\}')

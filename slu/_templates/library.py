@@ -5,12 +5,14 @@ and whose references may name a list (see `patterns.filled_from`).
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from slu._errors import SluError
 from slu._grammar.numbers import NumberRange
 from slu._grammar.tree import Expression
-from slu._language.codes import base_language
+from slu._language.codes import ENGLISH, base_language
 from slu._meaning import Value
 
 
@@ -19,6 +21,8 @@ class Template:
     pattern: Expression
     place: str
     """`file:line`."""
+    accepted: Literal["any", "shortest", "none"] = "any"
+    """Which of its wordings the home that it was imported from is known to understand."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +43,11 @@ class ValueList:
     includes: tuple[str, ...] = ()
     """Other lists, whose values are also this one's."""
     unsupported: str | None = None
-    """Why it cannot be listened for, as in "a wildcard"."""
+    """Why it cannot be listened for, as in "the slot program $songs"."""
     digits: bool = True
     """Whether a sentence may write its numbers in digits."""
+    is_wildcard: bool = False
+    """Whether it takes any text."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +81,22 @@ class Source:
     may_recur: bool = False
     """Whether its rules were checked to lead back to themselves only where a grammar can."""
     is_import: bool = False
-    """A newer import of the same name replaces it, and what it cannot support is not the user's to mend."""
+    """Whether it came from a running Home Assistant. A newer import then replaces it whole."""
+    problems: tuple[str, ...] = ()
+    """The sentences, rules and values that could not be read, each as "file:line: cause"."""
+    origin: Mapping[str, str] = field(default_factory=dict)
+    """What an import needs to find its home again, and to see whether the home has changed."""
+
+
+class Problems(list[str]):
+    """Collects a reader's errors, so that one bad line does not stop it."""
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        try:
+            yield
+        except SluError as error:
+            self.append(str(error))
 
 
 @dataclass(frozen=True)
@@ -98,9 +119,22 @@ class Templates:
     def __bool__(self) -> bool:
         return bool(self.sources)
 
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The language of each source, once."""
+        return tuple(dict.fromkeys(map(self.language_of, self.sources)))
+
+    def language_of(self, source: Source | None) -> str:
+        """The templates' own language, unless the source declares a different one."""
+        own, declared = self.language or ENGLISH, source and source.language
+        return declared if declared and base_language(declared) != base_language(own) else own
+
     def rules_for(self, source: Source) -> dict[str, Template]:
-        """The rules that `source` can use. Of two with one name, the later counts."""
-        sharing = [each for each in self.sources if each.shares_rules] if source.shares_rules else [source]
+        """The rules that `source` can use. If two have one name, the later one counts."""
+        if not source.shares_rules:
+            return dict(source.rules)
+        language = self.language_of(source)
+        sharing = (each for each in self.sources if each.shares_rules and self.language_of(each) == language)
         return {name: rule for each in sharing for name, rule in each.rules.items()}
 
     def all_templates(self) -> Iterator[Template]:
@@ -111,7 +145,7 @@ class Templates:
 
 
 def _outlived(old: Source, new: Source) -> Source | None:
-    """An update adds, so a file's other intents and its listed values stay. An import is replaced whole."""
+    """What is kept of a file that is given again: the intents and values that it no longer mentions."""
     if old.is_import or old == new:
         return None
     intents = {block.intent for block in new.blocks}
@@ -120,10 +154,10 @@ def _outlived(old: Source, new: Source) -> Source | None:
         name: _outlived_values(values, new.lists[name]) if name in new.lists else values
         for name, values in old.lists.items()
     }
-    return replace(old, blocks=blocks, lists=lists)
+    return replace(old, blocks=blocks, lists=lists, problems=())
 
 
 def _outlived_values(old: ValueList, new: ValueList) -> ValueList:
     said = {entry.said.pattern for entry in new.entries}
     entries = tuple(entry for entry in old.entries if entry.said.pattern not in said)
-    return replace(old, entries=entries, ranges=() if new.ranges else old.ranges)
+    return replace(old, entries=entries, ranges=() if new.ranges else old.ranges, is_wildcard=False)

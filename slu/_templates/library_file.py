@@ -2,16 +2,18 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, get_args
 
 from slu._errors import SluError
 from slu._grammar.numbers import NumberRange
 from slu._grammar.tree import Expression, Tag
+from slu._meaning import FrozenDict, FrozenList, frozen
 from slu._templates.library import Block, Entry, Source, Template, Templates, ValueList
 
-_FORMAT = 1
+_FORMAT = 2
+"""Format 2 added fields at the ends of records, so format 1 is read in the same way."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,10 @@ class Stored:
 
 
 _RECORDS = (Stored, Templates, Source, Block, ValueList, Entry, Template, NumberRange)
-_KINDS = {kind.__name__: kind for kind in (*_RECORDS, *get_args(Expression), *get_args(Tag))}
+_KINDS: dict[str, Callable[..., Any]] = {
+    "JSON": lambda text: frozen(json.loads(text)),
+    **{kind.__name__: kind for kind in (*_RECORDS, *get_args(Expression), *get_args(Tag))},
+}
 
 
 def write_stored(stored: Stored) -> str:
@@ -37,7 +42,7 @@ def read_stored(text: str | None) -> Stored:
         return Stored()
     try:
         data = json.loads(text)
-        if data["format"] != _FORMAT:
+        if data["format"] > _FORMAT:
             raise SluError("the model's templates.json was written by a newer slu; upgrade slu")
         stored = _decoded(data["content"])
         if data["digest"] == _digest(data["content"]) and isinstance(stored, Stored):
@@ -57,6 +62,8 @@ def _digest(content: Any) -> str:
 
 def _encoded(thing: Any) -> Any:
     """A record is a list that starts with its kind, and a tuple is one that starts with an empty name."""
+    if isinstance(thing, FrozenList | FrozenDict):
+        return ["JSON", json.dumps(thing)]
     if isinstance(thing, tuple):
         return ["", *map(_encoded, thing)]
     if isinstance(thing, dict):

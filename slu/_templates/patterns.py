@@ -1,8 +1,7 @@
-"""Building and rewriting patterns. None stands for a pattern that nothing matches."""
+"""Building and rewriting patterns. Where a pattern may be None, None means that nothing can match it."""
 
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
-from itertools import accumulate
 
 from slu._errors import SluError
 from slu._grammar.rewriting import choices_of
@@ -20,13 +19,16 @@ from slu._grammar.tree import (
     Word,
 )
 from slu._meaning import Value
-from slu._templates.limits import MAX_BRACKETS, MAX_PHRASES, MAX_TEMPLATE_CHARACTERS
+from slu._templates.limits import check_phrase_count
 
+NO_SLOT = ""
+CAPTURE = "@"
+"""Starts the name of a slot that Home Assistant keeps only for its response, as in `{list:@name}`."""
 _LIST_MARK = "{"
 
 
 def filled_from(list_name: str, slot: str) -> Expression:
-    """Any value of the list, as the value of `slot`."""
+    """Any value of the list, as the value of `slot`. With `NO_SLOT` the value is said, but not kept."""
     return Tagged(Reference(_LIST_MARK + list_name), (SlotTag(slot),))
 
 
@@ -36,6 +38,11 @@ def list_use(pattern: Expression) -> tuple[str, str] | None:
         case Tagged(Reference(name), (SlotTag(slot),)) if name.startswith(_LIST_MARK):
             return name.removeprefix(_LIST_MARK), slot
     return None
+
+
+def broken_rule(name: str) -> Expression:
+    """The body of a rule that could not be read. It uses a list that cannot exist, so nothing matches it."""
+    return filled_from(f"<{name}>", NO_SLOT)
 
 
 def constant(slot: str, value: Value) -> Expression:
@@ -104,18 +111,6 @@ def phrases(pattern: Expression, rules: Mapping[str, Expression], place: str) ->
         raise SluError(f"{place}: a value cannot hold a repetition, a list or another slot")
 
     return list(dict.fromkeys(" ".join(text.split()) for text in listed(pattern)))
-
-
-def check_phrase_count(count: int, place: str) -> None:
-    if count > MAX_PHRASES:
-        raise SluError(f"{place}: one word or value here has more than {MAX_PHRASES:,} forms; split it up")
-
-
-def check_template_size(text: str, place: str) -> None:
-    if len(text) > MAX_TEMPLATE_CHARACTERS:
-        raise SluError(f"{place}: a template may have {MAX_TEMPLATE_CHARACTERS:,} characters; use a list")
-    if max(accumulate((mark in "([") - (mark in ")]") for mark in text), default=0) > MAX_BRACKETS:
-        raise SluError(f"{place}: brackets nest more than {MAX_BRACKETS} deep")
 
 
 def without_rules(expression: Expression, rules: Container[str]) -> Expression | None:

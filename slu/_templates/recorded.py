@@ -9,10 +9,8 @@ from slu._grammar.tagging import read_tags
 from slu._grammar.tree import NULL, Alternatives, Expression, Option, Reference, Tagged, ValueTag, Word
 from slu._grammar.vocabularies import Entry, Vocabulary
 from slu._meaning import Value, value_key
-from slu._templates.keys import name_for
 from slu._templates.patterns import optional, rebuilt, sequence
-from slu._templates.resolved import Resolved
-from slu._templates.value_groups import Group
+from slu._templates.resolved import Group, Resolved, name_for
 
 
 @dataclass(frozen=True)

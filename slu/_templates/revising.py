@@ -10,8 +10,8 @@ from statistics import fmean
 from slu._grammar.rewriting import Weighted, choices_of
 from slu._grammar.tree import Alternatives, Expression, Reference, Repeat, Sequence, Tagged, Word
 from slu._grammar.walking import children
-from slu._templates.keys import fingerprint
 from slu._templates.patterns import choice, without_rules
+from slu._templates.resolved import fingerprint
 
 
 def alternatives(body: Expression) -> Weighted:

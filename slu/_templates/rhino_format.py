@@ -1,31 +1,42 @@
 """Picovoice Rhino's context files."""
 
+from collections.abc import Callable
 from string import ascii_lowercase
+from typing import TypeVar
 
 from slu._grammar.numbers import NumberRange
 from slu._grammar.tree import Word
-from slu._templates.library import Block, Entry, Source, Template, ValueList
+from slu._templates.library import Block, Entry, Problems, Source, Template, ValueList
 from slu._templates.patterns import choice
 from slu._templates.template_syntax import RHINO, parse_template
 from slu._templates.yaml_file import Node
+
+T = TypeVar("T")
 
 
 def read_rhino(file: Node, name: str) -> Source:
     context = file.get("context")
     context.mapping("the context", ("expressions", "slots", "macros"))
-    blocks = tuple(
-        Block(intent, tuple(map(_template, body.items())))
-        for intent, body in context.get("expressions").mapping("expressions").items()
-    )
-    lists = {
-        kind: ValueList(body.place, tuple(map(_entry, body.items())))
-        for kind, body in context.get("slots").mapping("slots").items()
+    problems = Problems()
+
+    def each(read: Callable[[Node], T], listed: Node) -> tuple[T, ...]:
+        found = []
+        for item in listed.items():
+            with problems.noted():
+                found.append(read(item))
+        return tuple(found)
+
+    intents, kinds = (context.get(key).mapping(key) for key in ("expressions", "slots"))
+    blocks = tuple(Block(intent, each(_template, body)) for intent, body in intents.items())
+    lists = _built_in(context.place) | {
+        kind: ValueList(body.place, each(_entry, body)) for kind, body in kinds.items()
     }
     macros = {
-        macro: Template(choice(_template(item).pattern for item in body.items() or [body]), body.place)
+        macro: Template(choice(template.pattern for template in templates), body.place)
         for macro, body in context.get("macros").mapping("macros").items()
+        if (templates := each(_template, body))
     }
-    return Source(name, blocks, macros, _built_in(context.place) | lists, shares_rules=False)
+    return Source(name, blocks, macros, lists, shares_rules=False, problems=tuple(problems))
 
 
 def _template(node: Node) -> Template:

@@ -1,5 +1,6 @@
 """The syntax of one template in Rhasspy's or Rhino's format, parsed by Lark."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -7,7 +8,8 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from slu._errors import SluError
 from slu._grammar.tree import NULL, Expression, Reference, SlotTag, Tagged, ValueTag, Word
-from slu._templates.patterns import check_template_size, choice, filled_from, optional, sequence
+from slu._templates.limits import check_template_size
+from slu._templates.patterns import choice, filled_from, optional, sequence
 
 RHASSPY = r"""
     choice: sequence ("|" sequence)*
@@ -18,10 +20,13 @@ RHASSPY = r"""
         | "(" choice ")"
         | "(" choice REPLACED -> replaced
         | "[" choice "]" -> option
-    WORD: /[^\s|<>()\[\]{}]+/
+        | "[" choice OPTION_REPLACED -> replaced
+    WORD: /[^\s|<>()\[\]{}:]*:\([^()]*\)(![^\s|<>()\[\]{}]+)?|[^\s|<>()\[\]{}]+/
     RULE: /<[^<>]+>/
     TAG: /\{[^{}]+\}/
-    REPLACED.2: /\):(\([^()]*\)|[^\s|<>()\[\]{}]*)/
+    REPLACED.2: ")" SUFFIX
+    OPTION_REPLACED.2: "]" SUFFIX
+    SUFFIX: /[:!](\([^()]*\))?[^\s|<>()\[\]{}]*/
     %ignore /\s+/
 """
 RHINO = r"""
@@ -45,7 +50,7 @@ def spaced(word: str) -> Expression:
 
 
 def parse_template(syntax: str, text: str, place: str) -> Expression:
-    """In Rhasspy's, a tag's text is left in a `SlotTag`, and what is written for a part in a `ValueTag`."""
+    """Rhasspy's marks stay as text: `{tag}` in a `SlotTag`, and `:output!converter` in a `ValueTag`."""
     check_template_size(text, place)
     if text.count("{") > 50:
         raise SluError(f"{place}: a template may have 50 tags; move some into rules")
@@ -91,13 +96,17 @@ class _Builder(Transformer[Token, Expression]):
         return Reference(parts[0][1:-1].strip())
 
     def rhasspy_word(self, parts: list[Token]) -> Expression:
-        said, colon, written = parts[0].partition(":")
+        said = re.split("[:!]", parts[0])[0]
         is_list = said.startswith("$") or (".." in said and said[-1].isdigit())
         pattern = Reference("$" + said.removeprefix("$")) if is_list else spaced(said) if said else NULL
-        return Tagged(pattern, (ValueTag(written),)) if colon else pattern
+        suffix = parts[0].removeprefix(said)
+        return Tagged(pattern, (ValueTag(suffix),)) if suffix else pattern
 
     def replaced(self, parts: list[Any]) -> Expression:
-        return Tagged(parts[0], (ValueTag(parts[1][2:].strip("()")),))
+        bracket, suffix = parts[1][0], parts[1][1:]
+        pattern = optional(parts[0]) if bracket == "]" else parts[0]
+        # Rhasspy drops a word that is followed by a bare colon, but not a group.
+        return pattern if suffix == ":" else Tagged(pattern, (ValueTag(suffix),))
 
     def tagged(self, parts: list[Any]) -> Expression:
         return Tagged(parts[0], (SlotTag(parts[1][1:-1]),))

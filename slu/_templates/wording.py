@@ -11,7 +11,8 @@ from functools import lru_cache
 from slu._grammar.names import tokenise
 from slu._grammar.rewriting import choices_of
 from slu._grammar.tree import NULL, Alternatives, Expression, Option, Reference, Sequence, Word
-from slu._templates.patterns import check_phrase_count, choice, optional, sequence
+from slu._templates.limits import MAX_PIECES, check_phrase_count
+from slu._templates.patterns import choice, optional, sequence
 
 _Spelled = dict[str, Expression]
 """By the unfinished piece that follows the expression."""
@@ -36,7 +37,7 @@ class Speller:
         """`may_go_on` says whether what follows the pattern can continue a word."""
         if piece:
             self._pieces += 1 + len(piece) // _LONGEST_PIECE
-            check_phrase_count(self._pieces // 10, self._place)
+            check_phrase_count(self._pieces // 10, self._place, MAX_PIECES)
         match pattern:
             case Word(text):
                 finished, rest = _cut(piece + text) if may_go_on else (piece + text, "")

@@ -1,17 +1,16 @@
 """YAML as plain data that knows its lines, with `on`, `no` and `7:00` left as the text that they are."""
 
-import json
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
 import yaml
 
 from slu._errors import SluError
-from slu._meaning import Value
+from slu._meaning import Value, frozen
 from slu._templates.limits import MAX_BRACKETS, MAX_YAML_ITEMS
 
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,17})(\.[0-9]{1,18})?")
@@ -27,6 +26,8 @@ class Node:
     value: Value = None
     """What a scalar means where it need not be text."""
     size: int = 1
+    tag: str | None = None
+    """Such as `!include` or `!secret`. It is an error only if the node's content is needed."""
 
     @classmethod
     def of(cls, data: Any, place: str) -> "Node":
@@ -46,6 +47,7 @@ class Node:
 
     def mapping(self, what: str, keys: tuple[str, ...] = ()) -> "dict[str, Node]":
         """A key that looks like a slip for one of `keys` is refused, since its part would be lost."""
+        self._check_tag()
         if not isinstance(self.content, dict):
             if self.is_empty:
                 return {}
@@ -64,6 +66,7 @@ class Node:
         return self.content if isinstance(self.content, list) else [] if self.is_empty else [self]
 
     def text(self, what: str) -> str:
+        self._check_tag()
         if not isinstance(self.content, str):
             raise self.error(
                 f"{what} must be text; put quotes around it if it has ': ' or starts with [ or {{"
@@ -81,10 +84,14 @@ class Node:
         return _number(text)
 
     def slot_value(self) -> Value:
-        """A slot holds one scalar, so a list or a mapping becomes its JSON text."""
-        return self.value if isinstance(self.content, str) else json.dumps(self._plain(), ensure_ascii=False)
+        return frozen(self._plain())
+
+    def _check_tag(self) -> None:
+        if self.tag:
+            raise self.error(f"the tag {self.tag} is not supported here; write its content instead")
 
     def _plain(self) -> Any:
+        self._check_tag()
         if isinstance(self.content, dict):
             return {key: item._plain() for key, item in self.content.items()}
         return [item._plain() for item in self.content] if isinstance(self.content, list) else self.value
@@ -128,8 +135,6 @@ class _Composer:
             if event.anchor not in self._anchors:
                 raise SluError(f"{place}: *{event.anchor} names no finished anchor before it")
             return self._anchors[event.anchor]
-        if event.tag and not event.tag.endswith(":str"):
-            raise SluError(f"{place}: the tag {event.tag} is not supported; write its content here")
         if isinstance(event, yaml.ScalarEvent):
             node = self._scalar(event, place)
         elif depth >= MAX_BRACKETS:
@@ -142,6 +147,8 @@ class _Composer:
                     raise SluError(f"{place}: has more than {MAX_YAML_ITEMS:,} items, counting its aliases")
             is_list = isinstance(event, yaml.SequenceStartEvent)
             node = Node(items if is_list else self._paired(items), place, size=size)
+        if event.tag and not event.tag.endswith(":str"):
+            node = replace(node, tag=event.tag)
         if event.anchor:
             self._anchors[event.anchor] = node
         return node

@@ -36,7 +36,6 @@ intents:
 lists:
   room: {values: [kitchen, attic]}
   degrees: {range: {from: 10, to: 30}}
-  anything: {wildcard: true}
 """
 
 

@@ -82,6 +82,7 @@ OWN_JSGF = """
     public <command> = go <where> {slot-to} {intent-go} | stay {intent-stay};
     <where> = up {value-1} | down {value-'low'};
 """
+FIXED = {"kinds": ["light", "it's 1.5"], "fade": {"seconds": 2}}
 CASES = {
     "hassil": (
         {"a.yaml": HASSIL},
@@ -138,6 +139,56 @@ CASES = {
             "paint it": None,
         },
     ),
+    "rhasspy's outputs": (
+        {
+            "sentences.ini": r"""
+                [Brew]
+                size = (tiny | huge){size}
+                size = (small
+                    | large){size}
+                brew <size> (:){drink:tea}
+                brew now{when:now} [at (noon | dusk){when}]
+                steep (2..6 [odd:]){minutes} minutes
+                weigh (1..60 [spoons of] (sugar | salt)){load}
+                stir ((left | right){way} slowly){pace} 1..5000 times
+                pour ($cups,big){cup} on $rhasspy/days{day}
+            """,
+            "slots/cups": "thimble",
+            "slots/cups,big": "mug",
+        },
+        {
+            "brew large": Meaning("Brew", {"size": "large", "drink": "tea"}),
+            "brew huge": None,
+            "brew now": Meaning("Brew", {"when": "now"}),
+            "brew now at dusk": Meaning("Brew", {"when": "dusk"}),
+            "steep 3 odd minutes": Meaning("Brew", {"minutes": 3}),
+            "weigh 50 spoons of salt": Meaning("Brew", {"load": "50 spoons of salt"}),
+            "stir left slowly four thousand times": Meaning("Brew", {"way": "left", "pace": "slowly"}),
+            "pour mug on friday": Meaning("Brew", {"cup": "mug", "day": "Friday"}),
+            "pour thimble on friday": None,
+        },
+    ),
+    "hassil's outputs": (
+        {
+            "a.yaml": """
+                intents:
+                  Leave:
+                    data:
+                      - sentences: ["good night [{@who}]", "from {who} to {who}", "warm to {heat}"]
+                        slots: {kinds: [light, "it's 1.5"], fade: {seconds: 2}}
+                lists:
+                  who: {values: [ann, bo]}
+                  heat: {range: {from: 5, to: 9, fractions: halves}}
+            """,
+            "b.yaml": "responses: {intents: {Leave: {default: Sleep well}}}",
+        },
+        {
+            "good night bo": Meaning("Leave", FIXED),
+            "from ann to bo": Meaning("Leave", {"who": "bo", **FIXED}),
+            "warm to nine point five": Meaning("Leave", {"heat": 9.5, **FIXED}),
+            "warm to ten": None,
+        },
+    ),
     "own jsgf, extended by a list": (
         {"a.jsgf": OWN_JSGF, "b.yaml": "lists: {to: {values: [home]}}"},
         {
@@ -183,10 +234,21 @@ def test_skip_words_are_kept_for_the_parser(read):
 @pytest.mark.parametrize(
     ("files", "warning"),
     [
+        ({"a.yaml": "intents:\n  x:\n  - stop\n  - go <far>"}, "a.yaml:4: .*<far>, which is not defined"),
+        ({"a.yaml": "intents:\n  x:\n  - go (on\n  - stop"}, r"a.yaml:3: a '\(' is never closed"),
+        ({"a.yaml": "intents:\n  x:\n  - stop\n  - go {9..1:n}"}, "a.yaml:4: the range from 9 to 1 is empty"),
+        ({"a.yaml": "intents: {x: [stop, <a>]}\nexpansion_rules:\n  a: go <a>"}, "a.yaml:3: <a> leads back"),
         (
-            {"a.yaml": "intents:\n  x:\n  - stop\n  - play {song}\nlists: {song: {wildcard: true}}"},
-            r"a.yaml:4: .*\{song\}, which is a wildcard",
+            {"a.yaml": "intents:\n  x:\n    data:\n    - sentences: [stop]\n    - slots: {}"},
+            "a.yaml:5: .*needs",
         ),
+        ({"a.yaml": "intents: {x: [stop], y: []}"}, "a.yaml: left out the intent 'y'"),
+        ({"a.yaml": "context:\n  expressions:\n    x:\n    - stop\n    - go (on"}, "a.yaml:5: a bracket"),
+        ({"a.ini": "[x]\ngo on)\nstop"}, r"a.ini:2: unexpected '\)'"),
+        ({"a.ini": "[x]\nstop\ngo (<far>){to}"}, "a.ini:3: .*<x.far>, which is not defined"),
+        ({"a.ini": "[x]\nstop\ngo $places"}, "a.ini:3: .*slots/places, which is missing"),
+        ({"a.ini": "[x]\nstop\nat (1..999 1..999){time}"}, "a.ini:3: .*more than 50,000 forms"),
+        ({"a.ini": "[x]\nstop\n[y]"}, "a.ini: left out the intent 'y'"),
         ({"a.yaml": "intents:\n  x:\n  - stop [{room}]"}, r"a.yaml:3: .*\{room\}, which no list"),
         (
             {"a.ini": "[x]\nstop\nplay $songs{song}", "slot_programs/songs": "#!/bin/sh"},
@@ -230,7 +292,7 @@ DOUBLING = "[x]\n<r0>\n" + "".join(f"r{n} = <r{n + 1}> <r{n + 1}>\n" for n in ra
         ("a.ini", "[x]\nway =\ngo <way>", ":2: the rule way is empty"),
         ("a.ini", "[x]\ngo on)", r":2: unexpected '\)'"),
         ("a.ini", "[x]\ngo $../secret{x}", ":2: .*inside slots/"),
-        ("a.ini", "[x]\ngo (far){n!int}", ":2: !int cannot convert 'far'"),
+        ("a.ini", "[x]\ngo (far){n!int}", ":2: needs !int to convert 'far'"),
         ("a.ini", "[x]\n" + "(" * 999 + "go" + ")" * 999, ":2: brackets nest"),
         ("a.ini", DOUBLING, ":[0-9]+: .* more than 1,000,000 words"),
         ("a.jsgf", "#JSGF V1.0;\ngrammar a;\npublic <x> = go <y>;", ":3: .*<y>"),
@@ -269,3 +331,41 @@ def test_languages_must_agree(read):
 )
 def test_a_meaning_is_written_from_its_template_or_else_its_name(read, case, meaning, sentence):
     assert Built(read(CASES[case][0])).sentence(meaning) == sentence
+
+
+@pytest.mark.parametrize(
+    ("case", "said", "sentence"),
+    [
+        ("hassil", "switch the table lamp on", "switch the table lamp on"),
+        ("hassil", "lock the front door", "lock the Front Door"),
+        ("hassil", "heat to twenty and a half degree_sign", "heat to 20.5°"),
+        ("hassil", "lights off", "lights off"),
+        ("hassil's outputs", "from bo to ann", "from bo to ann"),
+        ("plain jsgf", "stop stop stop", "stop stop stop"),
+    ],
+)
+def test_what_was_said_is_written_as_the_template_spells_it(read, case, said, sentence):
+    built = Built(read(CASES[case][0]))
+    (meaning,) = built.meanings(said)
+    assert built.sentence(meaning, said) == sentence
+
+
+def test_a_wildcard_takes_free_text(read):
+    built = Built(
+        read({"a.yaml": "intents: {x: ['(note|jot) {text} down']}\nlists: {text: {wildcard: true}}"})
+    )
+    assert ("jot ANY_TEXT down", Meaning("x", {"text": "*"})) in built.walker.language()
+    assert (
+        built.sentence(Meaning("x", {"text": "Milk & tea"}), "jot Milk & tea down") == "jot Milk & tea down"
+    )
+
+
+def test_a_bad_rule_is_not_replaced_by_another_of_its_name(read):
+    block = "{sentences: [stop, <go> on], expansion_rules: {go: (run}}"
+    built = Built(read({"a.yaml": f"intents: {{x: {{data: [{block}]}}}}\nexpansion_rules: {{go: walk}}"}))
+    assert built.walker.language() == {("stop", Meaning("x"))}
+
+
+def test_a_template_must_be_a_path():
+    with pytest.raises(SluError, match="not as a dict"):
+        read_templates([{"intents": {}}])

@@ -10,9 +10,8 @@ from wyoming.audio import AudioFormat
 from slu._apps.live.intake import Intake
 from slu._apps.service.service import Heard, Service
 from slu._audio.endpointer import Endpointer
-from slu._meaning import Meaning
 from slu._model.model import Model
-from slu._templates.sentences import sentence_for
+from slu._templates.sentences import rehearse, sentence_for
 from slu._types import SAMPLE_RATE, Samples, Seconds
 
 _HEAD_START: Seconds = 0.24  # Of silence. Home Assistant waits for 0.7 s, which leaves the rest for parsing.
@@ -74,15 +73,10 @@ class Transcription:
 
     def _transcribe(self, samples: Samples) -> tuple[Heard, str]:
         result = self._model.parse(samples, SAMPLE_RATE, **self._service.holder.options.for_audio())
-        sentence = _sentence(self._model, result.meaning) if result.meaning else ""
+        meaning, templates = result.meaning, self._model._parts.templates
+        sentence = sentence_for(meaning, templates, result.text or "") if meaning else ""
         return Heard("wyoming", result, samples), sentence
 
 
 def rehearse_sentences(model: Model) -> None:
-    """Reading a large home's templates takes too long to leave to the first command."""
-    for intent in model.intents[:1]:
-        _sentence(model, Meaning(intent))
-
-
-def _sentence(model: Model, meaning: Meaning) -> str:
-    return sentence_for(meaning, model._parts.templates)
+    rehearse(model._parts.templates)

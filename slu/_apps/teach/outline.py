@@ -51,9 +51,7 @@ def outline_of(templates: Templates) -> Outline:
     for form in sorted(found, key=lambda form: -len(form.slots)):
         if form.intent:
             forms[form.intent].append(reader.slots_of(form))
-    omissions = (
-        f"{o.place}: left out what needs {o.cause}" for o in resolved.omissions if not o.source.is_import
-    )
+    omissions = (each.message for each in resolved.omissions if not (each.source and each.source.is_import))
     return Outline(forms, tuple(dict.fromkeys(omissions)))
 
 

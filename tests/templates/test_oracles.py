@@ -1,10 +1,12 @@
-"""Random templates: the grammar says what hassil says, and no text makes a reader fail without a message."""
+"""Random templates mean what hassil and rhasspy-nlu say, and bad ones get a message."""
 
 import json
 from contextlib import suppress
 from itertools import chain, islice
 
 import hassil
+import pytest
+from check_formats import CHECKS
 from hassil.sample import sample_sentence
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
@@ -47,6 +49,13 @@ def test_the_grammar_has_exactly_the_sentences_that_hassil_lists(read, sentences
     )
     said = {text for text, _ in built.walker.language()}
     assert said - {""} == {" ".join(tokenise(text)) for text in listed} - {""}
+
+
+@pytest.mark.parametrize("oracle", CHECKS)
+def test_random_grammars_agree_with_the_program_that_defines_their_format(tmp_path_factory, oracle):
+    outcomes = [CHECKS[oracle](seed, tmp_path_factory.mktemp("grammar")) for seed in range(25)]
+    assert [wrong for _, wrong in outcomes if wrong] == []
+    assert sum(understood for understood, _ in outcomes) > 200
 
 
 FRAMES = {
