@@ -62,7 +62,7 @@ def test_a_template_file_gives_commands_to_teach(start):
         "light": [{"room": ["kitchen", "attic"], "state": ["on", "off"]}, {"state": ["on", "off"]}],
         "heat": [{"degrees": [[10, 30, 1]]}],
     }
-    assert "wildcard" in console.http.get("/console/imports").json()["omissions"][0]
+    assert "{anything}" in console.http.get("/console/imports").json()["omissions"][0]
     console.edit("teach form", intent="heat", form=0)
     assert console.workbook.commands == {"heat": {"degrees": [14, 18, 22, 26]}}
     assert "comes from an import" in console.edit("rename", intent="heat", name="warm").text
