@@ -50,8 +50,9 @@ class Visitor:
         self.page.get_by_role("navigation").get_by_role("link", name=view).click()
         self.page.get_by_role("heading", name=view, level=1).wait_for()
 
-    def add_command(self, intent: str) -> None:
+    def add_command(self, intent: str, sentence: str = "") -> None:
         self.page.get_by_label("New command").fill(intent)
+        self.page.get_by_label("What you say (optional)").fill(sentence)
         self.page.keyboard.press("Enter")
         self.page.get_by_role("heading", name=intent, exact=True).wait_for()
 

@@ -1,4 +1,5 @@
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -59,3 +60,11 @@ def demo_run(tmp_path_factory):
             assert run.exit_code == 0, run.output
             (shared / "demo.txt").write_text(run.stdout, encoding="utf-8")
     return shared / "demo", (shared / "demo.txt").read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def without_encoder(monkeypatch):
+    """A teaching folder is learned as with `--encoder none`, which is quicker where only text is parsed."""
+    from slu._apps.teach import lessons
+
+    monkeypatch.setattr(lessons, "learn", partial(lessons.learn, encoder="none"))

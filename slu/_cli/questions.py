@@ -3,10 +3,11 @@
 from rich.console import Console
 from rich.text import Text
 
-from slu._apps.teach.commands import Choice, typed_values
-from slu._apps.teach.workbook import Workbook
+from slu._apps.teach.commands import typed_values
+from slu._apps.teach.workbook import Draft, Workbook
 from slu._cli.console import printable
 from slu._corpus.limits import MOST_SLOTS
+from slu._grammar.commands import Choice, Commands, FreeText, merged
 from slu._grammar.numbers import NumberRange
 
 
@@ -28,8 +29,8 @@ def ask_for_commands(workbook: Workbook, console: Console) -> None:
     if workbook.commands:
         console.print("Commands so far", style="bold")
         for intent, slots in workbook.commands.items():
-            listed = "".join(f"  {slot}: {_listed(values)}" for slot, values in slots.items())
-            console.print(Text.assemble("  ", (printable(intent), "bold"), printable(listed)))
+            details = "".join(f"  {slot}: {listed(values)}" for slot, values in slots.items())
+            console.print(Text.assemble("  ", (printable(intent), "bold"), printable(details)))
         console.print("\nName a new command, or one of these to give it more values.")
     else:
         console.print("What should it understand?", style="bold")
@@ -43,16 +44,24 @@ def ask_for_commands(workbook: Workbook, console: Console) -> None:
             if len({*workbook.commands.get(intent, {}), slot}) > MOST_SLOTS:
                 console.print(f"  A command can have {MOST_SLOTS} details at most.")
             elif values := _ask_for_values(workbook, intent, slot):
-                workbook.add_commands({intent: {slot: values}})
-        workbook.add_commands({intent: {}})
+                _add(workbook, {intent: {slot: values}})
+        _add(workbook, {intent: {}})
 
 
 def _ask_for_values(workbook: Workbook, intent: str, slot: str) -> list[Choice]:
     elsewhere = [slots[slot] for name, slots in workbook.commands.items() if slot in slots and name != intent]
-    offer = f" (Enter for {_listed(elsewhere[-1])})" if elsewhere else ""
+    offer = f" (Enter for {listed(elsewhere[-1])})" if elsewhere else ""
     typed = typed_values(ask(f"    Its values, with commas between{offer}:"))
     return [*typed] or (elsewhere[-1] if elsewhere else [])
 
 
-def _listed(values: list[Choice]) -> str:
-    return ", ".join(f"{v.low} to {v.high}" if isinstance(v, NumberRange) else str(v) for v in values)
+def _add(workbook: Workbook, commands: Commands) -> None:
+    def edit(draft: Draft) -> None:
+        draft.wanted.commands = merged(draft.wanted.commands, commands)
+
+    workbook.change(edit)
+
+
+def listed(values: list[Choice]) -> str:
+    named = ("free text" if isinstance(value, FreeText) else value for value in values)
+    return ", ".join(f"{v.low} to {v.high}" if isinstance(v, NumberRange) else str(v) for v in named)

@@ -1,5 +1,6 @@
 """Prompting for takes, one after another."""
 
+import uuid
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,7 +11,9 @@ from rich.text import Text
 from slu._apps.live.devices import Device
 from slu._apps.live.listening import endpointer
 from slu._apps.live.microphone import muted_advice, record
+from slu._apps.teach.commands import following
 from slu._apps.teach.hearing import hear_take
+from slu._apps.teach.take_edits import add_take, find_take
 from slu._apps.teach.workbook import Workbook
 from slu._cli.console import printable
 from slu._cli.live_output import meaning_text
@@ -28,6 +31,8 @@ class Recorder:
     device: Device
     speaker: str | None
     pause: Seconds
+    renames: int
+    """How many renames there had been when the prompts were planned. The page may make more."""
 
     def run(self, prompts: Sequence[Meaning]) -> None:
         """Save a take of each prompt, unless it is skipped or the speaker finishes early."""
@@ -72,12 +77,17 @@ class Recorder:
         )
 
     def _show(self, place: str, meaning: Meaning) -> None:
+        meaning = following(self.workbook.wanted.renames[self.renames :], meaning)
         self.console.print(Text.assemble("\n", (f"{place}  ", "dim"), meaning_text(meaning)))
 
     def _save(self, samples: Samples, meaning: Meaning, replacing: str | None = None) -> str:
         """The new take's id."""
         example = Example(meanings=(meaning,), speaker=self.speaker)
-        take = self.workbook.add_take(example, samples, replacing=replacing)
+        key = uuid.uuid4().hex[:16]
+        self.workbook.change(
+            lambda draft: add_take(draft, example, samples, replacing=replacing, renames=self.renames, id=key)
+        )
+        take = find_take(self.workbook.takes(), key)
         done = f"{'replaced by' if replacing else 'saved'} {take.record['audio'].removeprefix('clips/')}"
         self.console.print(Text(f"  {done} ({len(samples) / SAMPLE_RATE:.1f} s)", "green"))
         return take.id

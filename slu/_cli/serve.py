@@ -115,31 +115,23 @@ def serve(
 
 
 def _service(folder: Path, parsing: "ParseOptions") -> tuple["Service", list["APIRouter"]]:
-    """A model must load. A folder of `slu teach` may have none yet, or one that needs learning again."""
-    from slu._apps.service.holder import ModelHolder
-    from slu._apps.service.service import Service
-    from slu._model.decoders import check_decoder
-    from slu._model.folder import current
-    from slu._model.header import HEADER_FILE
-    from slu._model.storage import LEXICON_FILE
-
-    check_decoder(parsing.decoder)
-    if any((current(folder) / name).exists() for name in (HEADER_FILE, LEXICON_FILE)):
-        holder = ModelHolder(folder, parsing)
-        holder.refresh()
-        holder.require()
-        return Service(holder), []
-
+    """A model must load. A teaching folder may have none yet, or one that needs learning again."""
     from slu._apps.console.routes import console_router
     from slu._apps.console.service import ConsoleService
+    from slu._apps.service.holder import ModelHolder
     from slu._apps.teach.workbook import Workbook
+    from slu._model.decoders import check_decoder
 
+    check_decoder(parsing.decoder)
     workbook = Workbook(folder)
     holder = ModelHolder(workbook.model, parsing)
     holder.refresh()
-    if holder.problem:
+    if workbook.model == folder:
+        holder.require()
+    elif holder.problem:
         say(f"warning: {holder.problem}")
     elif holder.model is None:
         say(f"{folder} holds no model yet. Open the address below in a browser, and teach it.")
     service = ConsoleService(workbook, holder)
+    service.tutor.thread.start()
     return service, [console_router(service)]

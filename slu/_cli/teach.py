@@ -15,8 +15,14 @@ def teach(
         typer.Argument(metavar="FOLDER", help="Holds the recordings and the model. A later run adds to it."),
     ],
     takes: Annotated[
-        int, typer.Option(min=1, max=100, metavar="N", help="Recordings wanted of each command and value.")
-    ] = 5,
+        int | None,
+        typer.Option(
+            min=1,
+            max=100,
+            metavar="N",
+            help="Takes wanted of each command and value. By default as in the page.",
+        ),
+    ] = None,
     speaker: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Who is speaking. Each speaker's takes are counted apart."),

@@ -7,16 +7,19 @@ from rich.console import Console
 
 from slu._apps.live.devices import find_device
 from slu._apps.live.listening import Listener, endpointer
-from slu._apps.teach.lessons import Lesson
+from slu._apps.teach.lessons import learn_afresh, own_model
 from slu._apps.teach.prompts import plan_prompts
-from slu._apps.teach.workbook import Workbook
+from slu._apps.teach.start import obeyed_by
+from slu._apps.teach.workbook import Workbook, is_model
 from slu._cli.console import INTERRUPTED, counted, printable
 from slu._cli.live_output import print_results
-from slu._cli.questions import ask_for_commands, confirm
+from slu._cli.questions import ask_for_commands, confirm, listed
 from slu._cli.recording import Recorder
 from slu._cli.summary import describe_summary
 from slu._errors import SluError
+from slu._grammar.commands import beyond
 from slu._meaning import Meaning
+from slu._model.folder import locked
 from slu._model.model import Model
 from slu._progress import showing_progress
 from slu._types import Seconds
@@ -27,7 +30,7 @@ _SECONDS_A_TAKE = 6
 
 def run_teaching(
     folder: Path,
-    takes: int,
+    takes: int | None,
     speaker: str | None,
     device_name: str | None,
     pause: Seconds,
@@ -38,16 +41,20 @@ def run_teaching(
     # Whatever can be refused is refused before anybody types or speaks.
     cutter, device, workbook = endpointer(pause), find_device(device_name), Workbook(folder)
     workbook.examples()
+    if is_model(workbook.model):
+        with locked(workbook.model):
+            own_model(workbook)
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     try:
         ask_for_commands(workbook, console)
-        if not workbook.commands:
+        if not workbook.allowed():
             raise SluError("no command was named, so there is nothing to teach")
-        if prompts := _prompts(workbook, takes, speaker):
+        renames = len(workbook.wanted.renames)
+        if prompts := _prompts(workbook, takes or workbook.settings.takes, speaker):
             minutes = max(1, round(len(prompts) * _SECONDS_A_TAKE / 60))
             plan = f"{counted(len(prompts), 'take')} from {device.name}, about {counted(minutes, 'minute')}"
             console.print(f"\n{printable(plan)}", style="bold")
-            Recorder(workbook, console, device, speaker, pause).run(prompts)
+            Recorder(workbook, console, device, speaker, pause, renames).run(prompts)
         model = _learn(workbook, console, effort, jobs)
         if confirm("\nTry it now?", default=True):
             print_results(Listener(model, cutter), device)
@@ -65,43 +72,29 @@ def run_teaching(
 
 def _prompts(workbook: Workbook, takes: int, speaker: str | None) -> list[Meaning]:
     """What is still lacking, or else, if wanted, a further round of whatever has fewest takes."""
-    recorded = workbook.recorded(speaker)
-    if prompts := plan_prompts(workbook.commands, recorded, takes):
+    commands, recorded = workbook.to_record(), workbook.recorded(speaker)
+    if (prompts := plan_prompts(commands, recorded, takes)) or not commands:
         return prompts
-    while not plan_prompts(workbook.commands, recorded, takes + 1):
+    while not plan_prompts(commands, recorded, takes + 1):
         takes += 1
     more = confirm(f"\nEverything has at least {counted(takes, 'take')}. Record more?", default=True)
-    return plan_prompts(workbook.commands, recorded, takes + _EXTRA_TAKES) if more else []
+    return plan_prompts(commands, recorded, takes + _EXTRA_TAKES) if more else []
 
 
 def _learn(workbook: Workbook, console: Console, effort: float, jobs: int | None) -> Model:
-    examples = workbook.examples()
-    lesson, force = Lesson.of(workbook, examples), False
-    if _was_edited(lesson):
-        force = confirm(f"\n{workbook.model} was changed by hand. Replace it?", default=False)
-        if not force:
-            raise SluError(
-                f"the takes are saved, and the model is as it was; "
-                f"`slu learn {_typed(workbook.manifest)} -o MODEL` learns them into another folder"
-            )
-    console.print(f"\nLearning from {counted(len(examples), 'take')}", style="bold")
+    console.print(f"\nLearning from {counted(len(workbook.examples()), 'take')}", style="bold")
     with showing_progress():
-        model = lesson.learn(effort=effort, jobs=jobs)
+        model = learn_afresh(workbook, effort=effort, jobs=jobs)
     if model is None:
         raise SluError(f"nothing was recorded to learn from. To go on: slu teach {_typed(workbook.folder)}")
-    model.save(workbook.model, force=True)
     for line in describe_summary(model.summary):
         console.print(printable(line))
-    if unheard := workbook.unrecorded():
-        console.print(printable(f"Not recorded yet: {', '.join(unheard)}."))
+    unheard = beyond(workbook.to_record(), obeyed_by(model))
+    names = [intent for intent in unheard if intent not in model.intents]
+    names += [f"{slot}: {listed(slots[slot])}" for slots in unheard.values() for slot in slots]
+    if names:
+        console.print(printable(f"Not recorded yet: {', '.join(dict.fromkeys(names))}."))
     return model
-
-
-def _was_edited(lesson: Lesson) -> bool:
-    try:
-        return lesson.receipt_of(Model.load(lesson.workbook.model)).edited
-    except SluError:
-        return False
 
 
 def _typed(path: Path) -> str:

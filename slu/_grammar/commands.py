@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 from slu._corpus.meanings import is_value
 from slu._errors import SluError
-from slu._grammar.amounts import exact
+from slu._grammar.amounts import exact, plain
 from slu._grammar.numbers import NumberRange
-from slu._meaning import Meaning, Value, value_key
+from slu._meaning import Meaning, Value, frozen, value_key
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,11 @@ Commands: TypeAlias = dict[str, Slots]
 _FREE_TEXT_JSON = {"wildcard": True}
 
 
+def is_broad(choice: Choice) -> TypeGuard[NumberRange | FreeText]:
+    """Whether it stands for many values."""
+    return isinstance(choice, NumberRange | FreeText)
+
+
 def choice_key(choice: Choice) -> str:
     """The choice as JSON text. Unlike Python's equality, this tells 1, 1.0 and true apart."""
     return json.dumps(_to_json(choice)) if isinstance(choice, NumberRange | FreeText) else value_key(choice)
@@ -35,7 +40,7 @@ def distinct(choices: Iterable[Choice]) -> list[Choice]:
 
 def uncovered(choices: Iterable[Choice], by: Sequence[Choice]) -> list[Choice]:
     """The `choices` that allow something which `by` does not."""
-    keys, broad = set(map(choice_key, by)), [each for each in by if isinstance(each, NumberRange | FreeText)]
+    keys, broad = set(map(choice_key, by)), list(filter(is_broad, by))
     return [c for c in choices if choice_key(c) not in keys and not any(_covers(each, c) for each in broad)]
 
 
@@ -47,7 +52,9 @@ def _covers(broad: NumberRange | FreeText, choice: Choice) -> bool:
     if isinstance(broad, FreeText):
         return isinstance(choice, str)
     if isinstance(choice, NumberRange):
-        return all(_covers(broad, number) for number in (choice.low, choice.low + choice.step, choice.high))
+        low, step = exact(choice.low), exact(choice.step)
+        last = low + (exact(choice.high) - low) // step * step
+        return all(_covers(broad, plain(number)) for number in (low, min(low + step, last), last))
     if isinstance(choice, bool) or not isinstance(choice, int | float):
         return False
     is_within = broad.low <= choice <= broad.high
@@ -104,8 +111,8 @@ def commands_from_json(stored: object) -> Commands:
 
 
 def choice_from_json(stored: Any) -> Choice:
-    if not isinstance(stored, dict):
-        return stored  # type: ignore[no-any-return]
+    if not isinstance(stored, dict) or stored.keys() == {"value"}:
+        return frozen(stored["value"] if isinstance(stored, dict) else stored)
     if stored == _FREE_TEXT_JSON:
         return FreeText()
     low, high, step = ends = stored.get("from"), stored.get("to"), stored.get("step", 1)
@@ -121,7 +128,11 @@ def choice_from_json(stored: Any) -> Choice:
 def _choices(intent: str, slot: str, listed: object) -> list[Choice]:
     if not slot.strip():
         raise SluError(f"a slot of {intent!r} has no name")
-    if not isinstance(listed, list) or not listed or not all(is_value(v) or type(v) is dict for v in listed):
+    if (
+        not isinstance(listed, list)
+        or not listed
+        or not all(is_value(v) or type(v) in (dict, list) for v in listed)
+    ):
         raise SluError(f"slot {slot!r} of {intent!r} needs a list of words or numbers")
     try:
         return distinct(map(choice_from_json, listed))
@@ -132,4 +143,6 @@ def _choices(intent: str, slot: str, listed: object) -> list[Choice]:
 def _to_json(choice: Choice) -> Any:
     if isinstance(choice, NumberRange):
         return {"from": choice.low, "to": choice.high, "step": choice.step}
-    return _FREE_TEXT_JSON if isinstance(choice, FreeText) else choice
+    if isinstance(choice, FreeText):
+        return _FREE_TEXT_JSON
+    return {"value": choice} if isinstance(choice, dict) else choice

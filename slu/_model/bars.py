@@ -19,6 +19,7 @@ from slu._grammar.commands import (
     commands_of,
     commands_to_json,
     holds,
+    is_broad,
     merged,
     uncovered,
 )
@@ -38,9 +39,13 @@ class Bars:
         """The bars that leave only what is `allowed` of a grammar that expresses more."""
         barred = {i: slots if i in allowed else {} for i, slots in beyond(expressed, allowed).items()}
         exceptions = {
-            intent: {slot: allowed[intent][slot] for slot in slots if slot in allowed[intent]}
+            intent: {slot: allowed[intent][slot] for slot in broad}
             for intent, slots in barred.items()
-            if slots
+            if (
+                broad := [
+                    slot for slot in slots if slot in allowed[intent] and any(map(is_broad, slots[slot]))
+                ]
+            )
         }
         return cls(barred, exceptions)
 

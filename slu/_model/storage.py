@@ -33,7 +33,7 @@ _TRIGRAM_FILE = "trigram.arpa"
 _TEMPLATES_FILE = "templates.json"
 LEARNER_FILE = "learner.json"
 _DRAWING_FILE = "learner.dot"
-_RECEIPT_FILE = "taught.json"
+RECEIPT_FILE = "taught.json"
 _BARS_FILE = "barred.json"
 _STANDARD_FILES = (HEADER_FILE, GRAMMAR_FILE, LEXICON_FILE, ALIGNMENTS_FILE, ARRAYS_FILE)
 _LISTS = (HARMLESS_FILE, REFUSALS_FILE, _SKIP_WORDS_FILE, _BARS_FILE)
@@ -104,7 +104,7 @@ def _load(folder: Path) -> ModelParts:
         templates=others.pop(_TEMPLATES_FILE, None),
         learner_state=others.pop(LEARNER_FILE, None),
         learner_drawing=others.pop(_DRAWING_FILE, None),
-        receipt=others.pop(_RECEIPT_FILE, None),
+        receipt=others.pop(RECEIPT_FILE, None),
         bars=Bars() if others.pop(_BARS_FILE, None) is None else read_bars(folder / _BARS_FILE),
         changes=header.changes + bool(edits),
         edited=tuple(sorted({*header.edited, *edits})),
@@ -145,7 +145,7 @@ def _optional_texts(parts: ModelParts) -> dict[str, str]:
         _TEMPLATES_FILE: parts.templates,
         LEARNER_FILE: parts.learner_state,
         _DRAWING_FILE: parts.learner_drawing,
-        _RECEIPT_FILE: parts.receipt,
+        RECEIPT_FILE: parts.receipt,
         _BARS_FILE: write_bars(parts.bars),
     }
     return {**parts.other_files, **{name: text for name, text in texts.items() if text}}
@@ -229,7 +229,7 @@ def _replaceable_files(folder: Path, force: bool, seen: Mapping[Path, str]) -> l
         advice = "choose another folder, or give --force (force=True) to lose"
         for name in [*_edited_files(folder, header), *header.edited]:
             raise SluError(f"{folder / name}: was edited by hand; {advice} the edit")
-        if header.changes or _RECEIPT_FILE in header.files:
+        if header.changes or RECEIPT_FILE in header.files:
             raise SluError(f"{folder}: was taught or changed after it was learned; {advice} that")
     return list(_files_in(folder, header))
 

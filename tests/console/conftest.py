@@ -8,6 +8,7 @@ import uuid
 import httpx
 import pytest
 
+from slu import Meaning
 from slu._apps.console.routes import console_router
 from slu._apps.console.service import ConsoleService
 from slu._apps.service.access import Access
@@ -21,15 +22,15 @@ PATIENCE = 120
 
 
 class Console:
-    """The real server on a loopback port, in a thread. Unless it `learns`, its tutor is never woken."""
+    """The real server on a loopback port, in a thread. It `learns` in the background only if asked."""
 
     def __init__(self, folder, *, learns=False, port=0, access=None, tls=None):
         self.folder, self.workbook = folder, Workbook(folder)
         holder = ModelHolder(self.workbook.model)
         holder.refresh()
         self.service = ConsoleService(self.workbook, holder)
-        if not learns:
-            self.service.tutor.nudge = lambda *_, **__: None
+        if learns:
+            self.service.tutor.thread.start()
         listener = socket.create_server(("127.0.0.1", port))
         self.port = listener.getsockname()[1]
         self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.port}"
@@ -45,26 +46,35 @@ class Console:
     def edit(self, do, **fields):
         return self.http.post("/console/edit", json={"do": do, **fields})
 
+    def add_commands(self, commands):
+        self.workbook.change(lambda draft: draft.wanted.commands.update(commands))
+
     def send(self, sound, intent, slots=(), **details):
         take = {"id": uuid.uuid4().hex, "meaning": intent and {"intent": intent, "slots": slots}, **details}
         query = {"take": json.dumps(take), "folder": self.service.identity}
         content = sound if isinstance(sound, bytes) else wave_of(sound)
         return self.http.post("/console/takes", params=query, content=content)
 
+    def hears(self, said):
+        """The meaning that programs get for a sentence or a recording."""
+        body = {"json": {"text": said}} if isinstance(said, str) else {"content": wave_of(said)}
+        result = self.http.post("/parse", params={"act": False}, **body).json()
+        return Meaning(result["intent"], result["slots"]) if result.get("understood") else None
+
     def settled(self):
         deadline = time.monotonic() + PATIENCE
         while self.service.tutor.progress().status == "learning":
             assert time.monotonic() < deadline
-            time.sleep(0.1)
+            time.sleep(0.05)
         return self.state()
 
     def stop(self):
         self.http.close()
         self.server.should_exit = True
-        self.thread.join(PATIENCE)
-        if tutor := self.service.tutor.stop():
-            tutor.join(PATIENCE)
-        assert not self.thread.is_alive()
+        for thread in self.thread, self.service.tutor.thread:
+            if thread.is_alive():
+                thread.join(PATIENCE)
+            assert not thread.is_alive()
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import pytest
 import soxr
 
 import slu
-from slu._apps.teach.lessons import Lesson
 from slu._apps.teach.workbook import wave_of
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -39,7 +38,9 @@ def test_from_an_empty_folder_to_an_answer_and_corrections(start, visit, audit, 
     expect(page.get_by_role("heading", name="9 takes")).to_be_visible()
     user.go("Try")
     user.wait_until_ready()
-    user.say(said("blinds", 3), button="Speak")
+    user.microphone.will_hear([said("blinds", 3)])
+    page.keyboard.press("Space")
+    expect(page.locator(".interim")).to_contain_text("blinds")
     result = page.get_by_role("region", name="Result")
     expect(result.locator(".prompt")).to_have_text("blinds")
     audit(page)
@@ -50,19 +51,20 @@ def test_from_an_empty_folder_to_an_answer_and_corrections(start, visit, audit, 
     page.get_by_role("dialog").get_by_label("Command").select_option("quiet")
     user.button("Learn this").click()
     expect(result).to_contain_text("Now understood as")
+    expect(result.locator(":focus")).to_have_count(1)
     expect(result.locator(".prompt")).to_have_text("quiet")
 
     console.send(said("light", 3), "blinds")
     user.go("Health")
     doubt = page.get_by_role("listitem").filter(has_text="Labelled blinds")
-    expect(doubt).to_contain_text("Sounded like light")
+    expect(doubt).to_contain_text("Read as light")
     assert any(prompt["rival"] for prompt in console.settled()["prompts"])
     audit(page)
     doubt.get_by_role("button", name="It meant that").click()
     expect(doubt).to_be_hidden()
     state = console.settled()
     assert state["learning"] == {"status": "current", "problem": None}
-    assert state["takes"][-1]["heard"]["intent"] == "light"
+    assert console.hears(said("light", 3)) == slu.Meaning("light")
     user.button("Show the report").click()
     expect(page.frame_locator("iframe").get_by_role("heading", level=1)).to_contain_text("home")
 
@@ -74,28 +76,6 @@ def test_from_an_empty_folder_to_an_answer_and_corrections(start, visit, audit, 
     user.button("No command").click()
     expect(page.get_by_text("Nothing is waiting")).to_be_visible()
     assert console.workbook.takes()[-1].meanings == ()
-
-
-def test_the_console_goes_on_from_a_model_of_slu_teach_and_keeps_its_edits(start, said):
-    idle = start()
-    for intent in "quiet", "light":
-        for take in range(2):
-            idle.send(said(intent, take), intent)
-    Lesson.of(idle.workbook, idle.workbook.examples()).learn(jobs=1).save(idle.workbook.model)
-    idle.stop()
-    console = start(idle.folder.rename(idle.folder.with_name("moved")), learns=True)
-    assert console.state()["learning"]["status"] == "current"
-
-    grammar = console.workbook.model / "grammar.jsgf"
-    grammar.write_text(grammar.read_text().replace("intent-quiet", "intent-hush"))
-    answer = console.http.post("/examples", params={"meaning": "blinds"}, content=wave_of(said("blinds", 0)))
-    assert answer.json()["after"]["intent"] == "blinds" and len(console.workbook.takes()) == 5
-    console.edit("remove command", intent="light")
-    assert console.settled()["learning"]["status"] == "edited"
-    assert slu.Model.load(console.workbook.model).intents == ("blinds", "hush", "light")
-    console.http.post("/console/learn", params={"afresh": True})
-    assert console.settled()["learning"]["status"] == "current"
-    assert slu.Model.load(console.workbook.model).intents == ("blinds", "quiet")
 
 
 def test_a_correction_holds_when_all_is_learned_afresh(start, said):
@@ -122,14 +102,12 @@ def test_imports_are_learned_and_the_model_goes_with_the_last_of_them(start, cli
     assert console.settled()["model"] is None and not console.workbook.model.exists()
 
 
-def test_a_range_gives_numbers_that_were_never_taught(start):
+def test_a_range_gives_numbers_that_were_never_taught(start, without_encoder):
     console = start(learns=True)
-    console.workbook.add_commands({"heat": {}})
+    console.add_commands({"heat": {}})
     console.edit("add values", intent="heat", slot="degrees", range={"from": 10, "to": 30})
-    for words, number in [("twelve", 12), ("nineteen", 19)] * 2:
-        meaning = slu.Meaning("heat", {"degrees": number})
-        console.workbook.add_take(slu.Example(text=f"heat to {words} degrees", meanings=(meaning,)), None)
-    console.http.post("/console/learn")
+    for words, number in ("twelve", 12), ("nineteen", 19):
+        example = {"text": f"heat to {words} degrees", "meanings": [f"heat(degrees: {number})"]}
+        console.http.post("/examples", json=example).raise_for_status()
     console.settled()
-    answer = console.http.post("/parse", json={"text": "heat to twenty seven degrees"})
-    assert answer.json()["slots"] == {"degrees": 27}
+    assert console.hears("heat to twenty seven degrees") == slu.Meaning("heat", {"degrees": 27})

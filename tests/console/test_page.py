@@ -59,7 +59,7 @@ def test_commands_by_keyboard_alone_in_two_tabs(start, visit, audit):
 
 def test_takes_survive_a_dead_server_and_a_reload_on_a_phone(start, visit, audit, clip):
     console = start()
-    console.workbook.add_commands({"أطفئ": {"غرفة": ["المطبخ"]}, "stop": {}})
+    console.add_commands({"أطفئ": {"غرفة": ["المطبخ"]}, "stop": {}})
     user = visit(f"{console.url}/#record", color_scheme="dark", **PHONE)
     page = user.page
     command, detail = (page.locator(f"#prompt .{part}").bounding_box() for part in ("intent", "slot"))
@@ -92,7 +92,7 @@ def test_takes_survive_a_dead_server_and_a_reload_on_a_phone(start, visit, audit
 
 def test_hands_free_then_play_redo_delete_and_undo(start, visit, clip):
     console = start()
-    console.workbook.add_commands({"stop": {}, "off": {}})
+    console.add_commands({"stop": {}, "off": {}})
     console.edit("choose", settings={"takes": 1})
     user = visit(f"{console.url}/#record")
     page = user.page
@@ -115,7 +115,7 @@ def test_hands_free_then_play_redo_delete_and_undo(start, visit, clip):
     user.button("Changes").click()
     user.button("Undo: Recorded a take again").click()
     user.button("Undo: Deleted a take", exact=False).click()
-    expect(page.get_by_text("There is nothing to undo")).to_be_visible()
+    user.button("Redo: Deleted a take", exact=False).wait_for()
     assert {example.audio for example in console.workbook.examples()} == {stop.audio, off.audio}
 
 
@@ -158,7 +158,7 @@ def test_imports_ranges_and_a_meaning_of_ones_own_choice(start, visit, audit, cl
 def test_a_microphone_that_cannot_be_used_is_explained(start, visit, tmp_path):
     access = Access(TOKEN, ("home.test",))
     plain = start(access=access)
-    plain.workbook.add_commands({"stop": {}})
+    plain.add_commands({"stop": {}})
     user = visit(f"http://home.test:{plain.port}/login#{TOKEN}", permissions=[])
     user.go("Record")
     expect(user.page.get_by_role("alert").filter(has_text="not secure")).to_contain_text("--https")

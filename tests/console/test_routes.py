@@ -19,6 +19,7 @@ from slu._apps.console.certificate import own_certificate
 from slu._apps.home_assistant.connection import TOKEN_VARIABLE
 from slu._apps.service.access import Access
 from slu._apps.service.service import Heard
+from slu._apps.teach.take_edits import add_take
 from slu._apps.teach.workbook import wave_of
 
 SENTENCES = """
@@ -67,7 +68,7 @@ def test_a_template_file_gives_commands_to_teach(start):
     assert console.workbook.commands == {"heat": {"degrees": [14, 18, 22, 26]}}
     assert "comes from an import" in console.edit("rename", intent="heat", name="warm").text
 
-    undo = console.edit("remove command", intent="heat").json()["undo"]
+    undo = console.edit("remove command", intent="heat", imported=True).json()["undo"]
     assert list(forms(console)) == ["light"]
     console.http.post(f"/console/undo/{undo}")
     assert list(forms(console)) == ["light", "heat"]
@@ -108,6 +109,11 @@ def test_bad_input_is_refused_with_its_cause_and_changes_nothing(start, clip):
         (edit("add values", intent="gone", slot="a", typed="b"), 400, "no longer a command"),
         (edit("add values", intent="heat", slot="a", range={"from": 3, "to": 1}), 400, "lower number"),
         (edit("choose", settings={"takes": 0}), 400, "takes"),
+        (edit("add sentence", intent="heat", sentence="heat (up"), 400, "never closed"),
+        (edit("add sentence", intent="heat", sentence="heat <it>"), 400, "cannot use a <rule>"),
+        (edit("add values", intent="heat", slot="a", free_text=True), 400, "needs a typed sentence"),
+        (edit("add command", name="heat"), 400, "intent"),
+        (edit("explode"), 400, "must be one of"),
         (edit("remove take", take="none"), 400, "has been deleted"),
         (send(b"no audio", "heat"), 422, "audio"),
         (send(b"", "heat"), 422, "empty"),
@@ -132,7 +138,7 @@ def test_only_sound_is_served_and_speakers_are_counted_apart(start, clip):
     console = start()
     console.edit("add command", intent="stop")
     console.send(clip(), "stop", speaker="Zoë")
-    console.workbook.add_take(slu.Example(audio=Path(__file__)), None)
+    console.workbook.change(lambda draft: add_take(draft, slu.Example(audio=Path(__file__)), None))
     state = console.state()
     good, bad = (console.http.get("/console/takes/sound", params={"take": t["id"]}) for t in state["takes"])
     assert good.content.startswith(b"RIFF") and bad.status_code == 400 and state["takes"][1]["problem"]
@@ -167,12 +173,13 @@ def test_live_audio_is_kept_only_when_asked_and_under_the_cap(start, with_model,
     assert len(console.state()["review"]) == 3
 
 
-def test_a_model_from_elsewhere_is_not_replaced_unasked(start, with_model):
-    console = start(learns=True)
-    grammar = (with_model / "model/grammar.jsgf").read_text()
-    console.edit("add command", intent="new")
-    assert console.settled()["learning"]["status"] == "edited"
-    assert (with_model / "model/grammar.jsgf").read_text() == grammar
+def test_an_example_for_a_lone_model_keeps_no_recording_until_the_page_is_used(start, with_model, clip):
+    console = start(with_model.joinpath("model").rename(with_model / "lone"))
+    for names in ["lone"], ["lone", "lone.teaching"]:
+        console.http.post("/examples?meaning=chat", content=wave_of(clip("test/007"))).raise_for_status()
+        assert sorted(path.name for path in with_model.iterdir()) == names
+        console.edit("add command", intent="new")
+    assert len(console.workbook.takes()) == 1 and console.hears(clip("test/007")) == slu.Meaning("chat")
 
 
 def test_the_certificate_is_private_and_kept_while_it_covers_the_names(tmp_path):

@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 import slu
+from slu._apps.teach.edits import rename
 from slu._apps.teach.hearing import hear_take
 from slu._apps.teach.prompts import plan_prompts
+from slu._apps.teach.take_edits import add_take
 from slu._apps.teach.workbook import Workbook
 from slu._audio.audio import load_audio
 from slu._audio.endpointer import Endpointer
@@ -66,7 +68,8 @@ def test_takes_are_added_after_lines_written_by_hand(tmp_path):
     workbook = Workbook(tmp_path)
     assert workbook.commands == {"light": {"room": ["hall"]}}
     said = slu.Example(meanings=(slu.Meaning("stop"),), speaker="Zoë")
-    assert workbook.add_take(said, np.full(1600, 0.5, np.float32)).example.audio.name == "0002.wav"
+    workbook.change(lambda draft: add_take(draft, said, np.full(1600, 0.5, np.float32)))
+    assert workbook.examples()[-1].audio.name == "0002.wav"
     assert workbook.manifest.read_text(encoding="utf-8").startswith(mine + "\n")
     assert workbook.recorded("Zoë") == [slu.Meaning("stop")]
 
@@ -79,7 +82,7 @@ def test_takes_are_added_after_lines_written_by_hand(tmp_path):
         pytest.param("[" * 100_000, "too deep a nesting", id="deep"),
         ('{"commands": {"light": {"room": ["hall"]}, "light": {}}}', '"light" stands twice'),
         ('{"commands": {"light": {"": ["hall"]}}}', "a slot of 'light' has no name"),
-        ('{"format": 3, "commands": {}}', "newer release"),
+        ('{"format": 4, "commands": {}}', "newer release"),
         ('{"commands": {"light": {"room": []}}}', "slot 'room' of 'light' needs a list"),
     ],
 )
@@ -115,8 +118,10 @@ def test_faults_redoing_and_quitting_lose_nothing(alsa, speech, tmp_path):
     converse(terminal, ("Enter records", ""), ("saved 0001.wav", "r"))
     first = load_audio(folder / "clips/0001.wav")
     alsa.will_hear(speech.stream(1, "stop", 3))
-    converse(terminal, ("again", ""), ("replaced by 0002.wav", ""))
-    terminal.expect("3/10")
+    terminal.expect("again")
+    Workbook(folder).change(lambda draft: rename(draft, "[red]свет", "lamp"))  # As the page would.
+    converse(terminal, ("Enter records", ""), ("replaced by 0002.wav", ""))
+    terminal.expect("3/6")
     terminal.expect("q finishes:")
     time.sleep(0.5)  # Python misses a signal that comes between a prompt and its read; no person is so quick.
     terminal.sendintr()
@@ -124,12 +129,12 @@ def test_faults_redoing_and_quitting_lose_nothing(alsa, speech, tmp_path):
 
     examples = slu.read_examples(folder)
     assert [example.meanings for example in examples] == [
-        (slu.Meaning("[red]свет", {"level": level}),) for level in (40, "007")
+        (slu.Meaning("lamp", {"level": level}),) for level in (40, "007")
     ]
     assert len(load_audio(examples[0].audio)) == len(load_audio(examples[1].audio)) != len(first)
     later = alsa.terminal("teach", folder)
     converse(later, ("40, 007", ""))
-    later.expect_exact("1/8")
+    later.expect_exact("1/4")
 
 
 def test_from_nothing_to_a_model_that_listens(alsa, speech, tmp_path):

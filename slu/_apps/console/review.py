@@ -37,7 +37,7 @@ class ReviewQueue:
         self._workbook = workbook
         self._folder = workbook.folder / "review"
         self._lock = threading.RLock()
-        self._discarded: dict[Path, bytes] = {}
+        self._discarded: dict[str, dict[Path, bytes]] = {}
         """Only in memory: what was deleted is off the disk at once, and can be brought back for a while."""
 
     def observe(self, heard: Heard) -> None:
@@ -67,41 +67,36 @@ class ReviewQueue:
             room = self._workbook.settings.review_megabytes * 1_000_000
             for clip in self._clips():
                 if (room := room - _size(clip)) < 0:
-                    self.remove(clip.stem)
+                    self._remove(clip)
             self.version += 1
 
-    def remove(self, item_id: str) -> None:
-        with self._lock:
-            for path in _files(self.clip(item_id)):
-                path.unlink(missing_ok=True)
-            self.version += 1
-
-    def discard(self, item_ids: Collection[str] | None = None) -> int:
-        """Delete these, or all, so that `restore` brings them back. Gives how many."""
+    def discard(self, item_ids: Collection[str] | None, name: str) -> int:
+        """Delete these, or all, so that `restore(name)` brings them back. Gives how many."""
         with self._lock:
             clips = [clip for clip in self._clips() if item_ids is None or clip.stem in item_ids]
-            self._discarded = {
-                path: path.read_bytes() for clip in clips for path in _files(clip) if path.exists()
-            }
+            if clips:
+                files = (path for clip in clips for path in _files(clip) if path.exists())
+                self._discarded[name] = {path: path.read_bytes() for path in files}
+                forgetting = threading.Timer(_REGRET_SECONDS, self._discarded.pop, [name, None])
+                forgetting.daemon = True
+                forgetting.start()
             for clip in clips:
-                self.remove(clip.stem)
-            forgetting = threading.Timer(_REGRET_SECONDS, self._forget, [self._discarded])
-            forgetting.daemon = True
-            forgetting.start()
-            return len(clips)
+                self._remove(clip)
+            return sum(path.suffix == ".wav" for path in self._discarded.get(name, ()))
 
-    def restore(self) -> None:
+    def restore(self, name: str) -> bool:
+        """Whether there was anything to bring back."""
         with self._lock:
-            if not self._discarded:
-                raise SluError("those utterances are gone for good")
-            for path, content in self._discarded.items():
+            files = self._discarded.pop(name, {})
+            for path, content in files.items():
                 write_atomically(path, content)
-            self._discarded = {}
             self.trim()
+            return bool(files)
 
-    def _forget(self, discarded: dict[Path, bytes]) -> None:
-        with self._lock:
-            discarded.clear()
+    def _remove(self, clip: Path) -> None:
+        for path in _files(clip):
+            path.unlink(missing_ok=True)
+        self.version += 1
 
     def _clips(self) -> list[Path]:
         return sorted(

@@ -6,10 +6,10 @@ from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
 from starlette.exceptions import HTTPException
 
-from slu._apps.console.edit_routes import add_edit_routes, add_import_routes
+from slu._apps.console.edit_routes import add_edit_routes
 from slu._apps.console.service import ConsoleService
-from slu._apps.console.sound_routes import add_review_routes, add_take_routes
-from slu._apps.console.state import stamp_of_state, state_of
+from slu._apps.console.sound_routes import add_sound_routes
+from slu._apps.console.state import imported_state, stamp_of_state, state_of
 from slu._apps.service.replies import reply
 
 _PAGE_FOLDER = Path(__file__).with_name("page")
@@ -34,6 +34,7 @@ def console_router(service: ConsoleService) -> APIRouter:
 
     @router.get("/console/state")
     def state(known: str = "", speaker: str | None = None) -> Response:
+        service.tutor.watch()
         stamp = stamp_of_state(service, speaker)
         return (
             Response(status_code=204)
@@ -41,14 +42,18 @@ def console_router(service: ConsoleService) -> APIRouter:
             else reply(state_of(service, speaker) | {"stamp": stamp})
         )
 
+    @router.get("/console/imports")
+    def imported() -> Response:
+        return reply(imported_state(service.workbook))
+
     @router.get("/console/report")
     def report() -> Response:
         from slu._apps.report.page import write_page
 
-        text = write_page(service.holder.require(), service.workbook.folder.resolve().name, None, audio=True)
+        text = write_page(service.holder.require(), service.workbook.name, None, audio=True)
         headers = {"content-security-policy": _REPORT_POLICY}
         return Response(text.encode(errors="replace"), headers=headers, media_type="text/html")
 
-    for add_routes in (add_edit_routes, add_import_routes, add_take_routes, add_review_routes):
-        add_routes(router, service)
+    add_edit_routes(router, service)
+    add_sound_routes(router, service)
     return router

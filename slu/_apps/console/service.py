@@ -1,22 +1,26 @@
-"""The service of a teaching folder, in which whatever is learned is also kept as a take."""
+"""The service with the console, in which whatever is learned is also kept in the teaching folder."""
 
+import hashlib
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from slu._apps.console.review import ReviewQueue
 from slu._apps.console.tutor import Tutor
 from slu._apps.service.holder import ModelHolder
 from slu._apps.service.service import Service
-from slu._apps.teach.outline import Outline
+from slu._apps.teach.history import Change
+from slu._apps.teach.lessons import Lesson
 from slu._apps.teach.prompts import plan_prompts
+from slu._apps.teach.take_edits import add_take
 from slu._apps.teach.takes import digest
-from slu._apps.teach.workbook import Workbook
+from slu._apps.teach.workbook import Draft, Workbook, wave_of
 from slu._audio.audio import load_audio
-from slu._errors import ConflictError
+from slu._errors import ConflictError, SluError
 from slu._example import Example
 from slu._model.model import Model
-from slu._types import Seconds
+from slu._types import Samples, Seconds
 
 _PAUSE_IN_RECORDING: Seconds = 8.0
 _TAKES_A_LESSON = 5
@@ -32,31 +36,67 @@ class ConsoleService(Service):
         """Tells this folder from another that is served at the same address on another day."""
         self.started = time.time_ns() // 1_000_000
         """Added to versions, so that they go on rising after a restart."""
-        self.imports = workbook.imports
         self.tutor = Tutor(workbook, holder)
         self.review = ReviewQueue(workbook)
         self.observers.append(self.review.observe)
 
-    def learn(self, examples: Sequence[Example]) -> Model:
-        for example in examples:
-            samples = load_audio(example.audio, example.start, example.end) if example.audio else None
-            self.workbook.add_take(replace(example, audio=None), samples, checked=True)
-        if self.tutor.catch_up() == "ask" and self.holder.problem:
-            raise ConflictError(f"the example is kept, but not learned: {self.holder.problem}")
-        return self.holder.require()
+    def change(self, edit: Callable[[Draft], object], request: str | None = None) -> Change | None:
+        """Change the folder. When this returns, the model obeys nothing that was removed.
 
-    def learn_between_prompts(self, speaker: str | None) -> None:
-        """Now and then, so that confusions are found while somebody is still there to record more."""
-        book = self.workbook
+        If the model cannot follow, the change is kept all the same, and the tutor reports the cause.
+        """
+        if not (model := self.holder.model) or not self.tutor.receipt(model)[1]:
+            with suppress(ConflictError), self.tutor.holding_model():
+                pass  # The edit may be of a command that only the model has so far.
+        change = self.workbook.change(edit, request)
+        with suppress(SluError):
+            self.tutor.follow()
+        self.tutor.nudge()
+        return change
+
+    def add_prompted_take(
+        self, edit: Callable[[Draft], object], request: str, speaker: str | None
+    ) -> Change | None:
+        """Learn now and then, so that confusions are found while somebody is still there to record more."""
+        book, model = self.workbook, self.holder.model
+        self.tutor.nudge(_PAUSE_IN_RECORDING)
+        change = book.change(edit, request)
         left = len(
-            plan_prompts(book.commands, book.recorded(speaker), book.settings.takes, _LAST_PROMPTS + 1)
+            plan_prompts(book.to_record(), book.recorded(speaker), book.settings.takes, _LAST_PROMPTS + 1)
         )
-        is_time = not left or (left > _LAST_PROMPTS and self.tutor.unlearned() >= _TAKES_A_LESSON)
-        self.tutor.nudge(0.0 if is_time else _PAUSE_IN_RECORDING)
+        unlearned = len(book.takes()) - len(self.tutor.receipt(model)[0].examples if model else ())
+        if not left or (left > _LAST_PROMPTS and unlearned >= _TAKES_A_LESSON):
+            self.tutor.nudge()
+        return change
 
-    def outline(self) -> Outline:
-        return self.imports.outline(self.workbook.settings.language)
+    def learn(self, examples: Sequence[Example]) -> Model:
+        """A model that has no teaching folder is only updated, and keeps no recording."""
+        if self.holder.model and not self.workbook.folder.exists():
+            return super().learn(examples)
+
+        def keep(draft: Draft) -> None:
+            for example in examples:
+                samples = load_audio(example.audio, example.start, example.end) if example.audio else None
+                key = correction_id(example, samples)
+                add_take(draft, replace(example, audio=None), samples, id=key, checked=True)
+
+        self.workbook.change(keep)
+        try:
+            self.tutor.follow()
+            if self.holder.model is None and Lesson.of(self.workbook).has_content:
+                self.tutor.catch_up()
+        except SluError as error:
+            raise ConflictError(f"the example is kept, but not learned: {error}") from error
+        finally:
+            self.tutor.nudge()
+        return self.holder.require()
 
     def close(self) -> None:
         super().close()
         self.tutor.stop()
+
+
+def correction_id(example: Example, samples: Samples | None) -> str:
+    """It depends only on the utterance, so a second correction of it replaces the first."""
+    sound = None if samples is None else hashlib.sha256(wave_of(samples)).hexdigest()
+    return digest([sound, example.text, example.phones])

@@ -1,174 +1,201 @@
-"""Keeping the served model in step with the folder, in the background."""
+"""Keeping the served model in step with the teaching folder."""
 
 import logging
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal
 
 from slu._apps.service.holder import ModelHolder
-from slu._apps.teach.lessons import Lesson, warm_up
-from slu._apps.teach.takes import Take, digest
-from slu._apps.teach.transaction import Stamp, stamp_of
-from slu._apps.teach.workbook import Workbook
-from slu._corpus.checks import check_utterance
-from slu._errors import SluError
-from slu._model.folder import current
+from slu._apps.teach.health import Trial, heard_as
+from slu._apps.teach.lessons import Lesson, Step, Takes, learn_afresh, own_model, save_over, warm_up
+from slu._apps.teach.receipt import Receipt
+from slu._apps.teach.start import receipt_of
+from slu._apps.teach.workbook import Workbook, is_model
+from slu._errors import ConflictError, SluError
+from slu._example import Example
+from slu._meaning import Meaning
+from slu._model.folder import locked
 from slu._model.model import Model
 from slu._types import Seconds
 
-Step = Literal["rest", "update", "learn", "polish", "ask"]
-
-_FEW_EXAMPLES = 24
-"""So few are learned afresh about as soon as they are updated, and better."""
-_MOST_ADDED = 0.25
-"""The share of examples that may come by updates before all are learned afresh."""
+_POLL: Seconds = 0.25
 _QUIET_BEFORE_POLISH: Seconds = 60.0
+_WATCHED: Seconds = 10.0
+"""Takes are read again for the Health view only while a page has been open this recently."""
 _log = logging.getLogger("slu")
 
 
 @dataclass(frozen=True)
 class Progress:
-    status: Literal["current", "behind", "learning", "edited", "failed"]
+    status: Literal["current", "learning", "failed"]
     problem: str | None = None
 
 
 class Tutor:
-    """It learns only when nudged, so that merely serving a folder never changes its model."""
+    """Removals and corrections reach the model before their request is answered. A thread does the rest."""
 
     def __init__(self, workbook: Workbook, holder: ModelHolder) -> None:
         self.version = 0
-        """Rises whenever `progress` may have changed."""
+        """Rises whenever `progress` or `trials` may have changed for a reason of the tutor's own."""
         self._workbook, self._holder = workbook, holder
-        self._turn = threading.Lock()
-        self._wakeup = threading.Condition()
-        self._thread: threading.Thread | None = None
-        self._due: float | None = None
-        self._afresh = self._busy = False
-        self._failure: tuple[str, str] | None = None
-        self._faults: dict[tuple[str, Stamp], str | None] = {}
+        # Ctrl-C need not wait for it: a model is replaced in one step, or not at all.
+        self.thread = threading.Thread(target=self._work, name="tutor", daemon=True)
+        self._wakeup, self._is_stopped, self._afresh = threading.Event(), False, False
+        self._not_before = self._changed_at = self._watched_at = -_WATCHED
+        self._failure: tuple[object, str] | None = None
+        self._readings: tuple[Model | None, dict[Example, Meaning | None]] = None, {}
 
     def nudge(self, patience: Seconds = 0.0, *, afresh: bool = False) -> None:
-        """Learn what has changed, after `patience`. `afresh` starts again, even if that loses edits."""
-        with self._wakeup:
-            self._due, self._afresh = time.monotonic() + patience, self._afresh or afresh
-            self.version += 1
-            if self._thread is None:
-                # Ctrl-C need not wait for it: a model is replaced in one step, or not at all.
-                self._thread = threading.Thread(target=self._work, name="tutor", daemon=True)
-                self._thread.start()
-            self._wakeup.notify()
+        """Learn what has changed after `patience`, even if that failed before."""
+        self._changed_at = time.monotonic()
+        self._not_before, self._failure = self._changed_at + patience, None
+        self._afresh |= afresh
+        self.version += 1
+        self._wakeup.set()
 
-    def stop(self) -> threading.Thread | None:
-        """The thread that is still finishing a step, if there is one."""
-        with self._wakeup:
-            self._due = None
-            self._wakeup.notify()
-            return self._thread
+    def stop(self) -> None:
+        self._is_stopped = True
+        self._wakeup.set()
+
+    def watch(self) -> None:
+        """Note that a page is open."""
+        self._watched_at = time.monotonic()
 
     def progress(self) -> Progress:
-        with self._wakeup:
-            is_working, afresh = self._busy or self._due is not None, self._afresh
-        lesson = self._lesson()
-        step = "learn" if afresh else self._next_step(lesson)
-        if step in ("rest", "polish"):
-            return Progress("current")
-        if step == "ask":
-            return Progress("edited", self._holder.problem)
-        if not afresh and self._failure and self._failure[0] == _mark(lesson):
-            return Progress("failed", self._failure[1])
-        return Progress("learning" if is_working else "behind")
+        if (failure := self._failure) and failure[0] == self._mark():
+            return Progress("failed", failure[1])
+        try:
+            return Progress("current" if self._step() in ("rest", "polish") else "learning")
+        except SluError as error:
+            return Progress("failed", str(error))
 
-    def unlearned(self) -> int:
-        lesson, model = self._lesson(), self._holder.model
-        return len(lesson.unlearned(lesson.receipt_of(model)) if model else lesson.examples)
+    def receipt(self, model: Model) -> tuple[Receipt, bool]:
+        stamp = self._workbook.stamp(), model
+        return self._workbook.remembered("receipt", lambda: receipt_of(self._workbook, model), stamp)
 
-    def fault_of(self, take: Take) -> str | None:
-        """Why it cannot be learned from. It is left out, and the others are learned."""
-        if take.example is None:
-            return take.problem
-        key = take.line, stamp_of(take.example.audio) if take.example.audio else ()
-        if key not in self._faults:
-            try:
-                check_utterance(take.example)
-                self._faults[key] = None
-            except SluError as error:
-                self._faults[key] = str(error)
-        return self._faults[key]
+    def trials(self, model: Model) -> list[Trial] | None:
+        """How `model` reads each take, or None until it has read them all."""
+        reader, heard = self._readings
+        takes = [take for take in self._workbook.takes() if not self._workbook.fault_of(take)]
+        found = [
+            Trial(take, heard[take.example]) for take in takes if reader is model and take.example in heard
+        ]
+        return found if len(found) == len(takes) else None
 
-    def catch_up(self, *, afresh: bool = False, polish: bool = False) -> Step:
-        """Take one step now, and give the one that remains."""
-        with self._turn:
+    @contextmanager
+    def holding_model(self) -> Iterator[Model | None]:
+        """The model as it is on the disk, adopted if need be, while no other program can change it."""
+        with locked(self._workbook.model):
             self._holder.refresh()
-            lesson = self._lesson()
-            step = "learn" if afresh else self._next_step(lesson)
+            if self._holder.problem and is_model(self._workbook.model):
+                raise ConflictError(self._holder.problem)
             try:
-                if step == "update":
-                    self._holder.change(lesson.update)
-                elif step == "learn" or (step == "polish" and polish):
-                    self._serve(lesson.learn(jobs=1), force=True)
-                self._failure = None
-            except Exception as error:
-                self._failure = _mark(lesson), str(error) if isinstance(error, SluError) else repr(error)
-                raise
+                yield own_model(self._workbook, self._holder.model)
             finally:
-                self.version += 1
-            return self._next_step(self._lesson())
+                self._holder.refresh()
+
+    def follow(self, takes: Takes = "corrections") -> None:
+        """Make the model refuse what was removed, and add takes to it. This is quick."""
+        with self.holding_model() as model:
+            if model is None:
+                return
+            lesson, receipt = Lesson.of(self._workbook), self.receipt(model)[0]
+            try:
+                if takes == "all" or not lesson.is_followed_by(receipt):
+                    save_over(self._workbook, model, model, takes)
+            except SluError:
+                if receipt.allowed != lesson.receipt.allowed:  # A model that cannot learn can still refuse.
+                    save_over(self._workbook, model, model, "none")
+                raise
+
+    def catch_up(self) -> None:
+        """Take the next step now."""
+        afresh, stamp = self._afresh, self._workbook.stamp()
+        try:
+            if afresh and self._holder.problem:
+                self._set_aside()
+            if self._step() == "update":
+                self.follow("all")
+            else:
+                with suppress(SluError):  # Learning afresh may succeed where an update cannot.
+                    self.follow()
+                if not learn_afresh(self._workbook, jobs=1) and not is_model(self._workbook.model):
+                    self._holder.forget()
+                self._holder.refresh()
+        except Exception as error:
+            mark = stamp, *self._mark()[1:]
+            self._failure = mark, str(error) if isinstance(error, SluError) else repr(error)
+            raise
+        finally:
+            self._afresh &= not afresh
+            self.version += 1
 
     def _work(self) -> None:
-        polish_at = None
-        while True:
-            with self._wakeup:
-                while self._due is not None and (wait := self._due - time.monotonic()) > 0:
-                    self._wakeup.wait(wait)
-                if self._due is None:
-                    self._thread = None
-                    return
-                afresh, polish, self._due, self._busy = self._afresh, self._due == polish_at, None, True
+        while not self._is_stopped:
+            self._wakeup.wait(_POLL)
+            self._wakeup.clear()
             try:
-                remaining = self.catch_up(afresh=afresh, polish=polish)
-                if self._holder.model is None and self._workbook.commands:
-                    warm_up()  # While the first takes are being recorded.
+                self._do_what_is_due()
             except Exception as error:  # The last good model serves on, and the page says why.
                 _log.warning("could not learn: %s", error)
-                remaining = "rest"
-            with self._wakeup:
-                self._busy, self._afresh = False, self._afresh and not afresh
-                self.version += 1
-                if self._due is None and remaining == "polish" and not polish:
-                    self._due = polish_at = time.monotonic() + _QUIET_BEFORE_POLISH
+                self._failure = self._failure or (self._mark(), str(error))
 
-    def _next_step(self, lesson: Lesson) -> Step:
+    def _do_what_is_due(self) -> None:
+        if self._is_stopped:
+            return
+        now = time.monotonic()
+        if not (self._failure and self._failure[0] == self._mark()):
+            self._failure, step = None, self._step()
+            due = self._changed_at + _QUIET_BEFORE_POLISH if step == "polish" else self._not_before
+            if step != "rest" and now >= due:
+                self.catch_up()
+                return self._wakeup.set()
+        if self._holder.model is None and self._workbook.to_record():
+            warm_up()  # While the first takes are being recorded.
+        elif now < self._watched_at + _WATCHED:
+            self._read_takes()
+
+    def _read_takes(self) -> None:
+        if (model := self._holder.model) is None or self.trials(model) is not None:
+            return
+        if self._readings[0] is not model:
+            self._readings = model, {}
+        heard = self._readings[1]
+        for take in self._workbook.takes():
+            if self._wakeup.is_set() or self._holder.model is not model:
+                return
+            if take.example and take.example not in heard and not self._workbook.fault_of(take):
+                heard[take.example] = heard_as(model, take.example, **self._holder.options.for_audio())
+        self.version += 1
+
+    def _step(self) -> Step:
         model = self._holder.model
-        if self._holder.problem and current(self._workbook.model).exists():
-            return "ask"
+        if self._afresh:
+            return "learn"
+        if self._holder.problem and is_model(self._workbook.model):
+            raise SluError(f"{self._holder.problem}. Mend that file, or learn afresh to set the model aside")
+        lesson = Lesson.of(self._workbook)
         if model is None or self._holder.problem:
             return "learn" if lesson.has_content else "rest"
-        receipt = lesson.receipt_of(model)
-        new, is_outgrown = set(lesson.unlearned(receipt)), lesson.has_outgrown(receipt)
-        if receipt.edited:
-            return "update" if new else "ask" if is_outgrown else "rest"
-        is_small = len(lesson.examples) <= _FEW_EXAMPLES
-        if is_outgrown or (new and not receipt.content) or (is_small and new.difference(lesson.checked)):
-            return "learn"
-        if new:
-            return "update"
-        # An update believes every label, which suits a correction but not a take that may be a slip.
-        has_unchecked = set(receipt.added).difference(lesson.checked)
-        return (
-            "polish" if has_unchecked or len(receipt.added) > _MOST_ADDED * len(lesson.examples) else "rest"
-        )
+        receipt, is_own = self.receipt(model)
+        if is_own or not (self._workbook.identity or lesson.has_content):
+            return lesson.step_for(receipt) if is_own else "rest"
+        # A change from outside is adopted only when there is more to learn, since that rewrites the model.
+        is_as_it_was = receipt.folder and lesson.step_for(receipt) in ("rest", "polish")
+        return "rest" if is_as_it_was else "update"
 
-    def _serve(self, model: Model | None, *, force: bool) -> None:
-        if model is None:
-            self._holder.remove()
-        else:
-            self._holder.replace(model, force=force)
+    def _mark(self) -> tuple[object, ...]:
+        return self._workbook.stamp(), self._holder.version, self._holder.problem
 
-    def _lesson(self) -> Lesson:
-        usable = (take.example for take in self._workbook.takes() if take.example and not self.fault_of(take))
-        return Lesson.of(self._workbook, usable)
-
-
-def _mark(lesson: Lesson) -> str:
-    return digest([list(lesson.examples), lesson.recipe])
+    def _set_aside(self) -> None:
+        """A model that cannot be opened may hold somebody's work, so it is moved and not deleted."""
+        with locked(folder := self._workbook.model):
+            if is_model(folder):
+                self._workbook.identify()
+                folder.resolve().rename(
+                    self._workbook.folder / f"broken-model-{time.strftime('%Y%m%d-%H%M%S')}"
+                )
+            self._holder.refresh()

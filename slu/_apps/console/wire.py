@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from slu._apps.teach.history import Change
 from slu._corpus.checks import check_meaning
 from slu._corpus.meanings import brief, is_value
 from slu._errors import SluError
@@ -40,6 +41,11 @@ def value_of_key(key: str) -> Value:
     except (ValueError, RecursionError):
         pass
     raise SluError(f"{brief(key)} is not a value")
+
+
+def answer_to(change: Change | None) -> dict[str, Any]:
+    """None stands for a request that found nothing left to do."""
+    return {"label": change.label, "undo": change.id} if change else {}
 
 
 def shown(intent: str, slots: Mapping[str, Value]) -> dict[str, Any]:

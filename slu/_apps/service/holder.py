@@ -9,9 +9,8 @@ from typing import TypeAlias
 
 from slu._apps.live.parse_options import ParseOptions
 from slu._errors import ConflictError, SluError
-from slu._model.folder import current, locked, remove_folder
+from slu._model.folder import current, locked
 from slu._model.model import Model
-from slu._model.storage import changing
 
 _Stamp: TypeAlias = frozenset[tuple[str, int, int, int, int]]
 _log = logging.getLogger("slu")
@@ -85,21 +84,16 @@ class ModelHolder:
             self.refresh()
             if self.model and self.problem:
                 raise ConflictError(f"{self.problem}; mend that first, or the edit would be lost")
-            return self.replace(changed(self.require()))
-
-    def replace(self, model: Model, *, force: bool = False) -> Model:
-        """Save and serve another model."""
-        self.options.rehearse(model)
-        with locked(self.folder):
-            model.save(self.folder, force=force)
+            model = changed(self.require())
+            self.options.rehearse(model)
+            model.save(self.folder)
             self.refresh()
             return self.require()
 
-    def remove(self) -> None:
-        """Delete the model, and serve none."""
-        with changing(self.folder), self._lock:
-            remove_folder(self.folder)
-            self.model, self.problem, self._tried = None, None, frozenset()
+    def forget(self) -> None:
+        """Serve no model, now that it has been deleted on purpose."""
+        with self._lock:
+            self.model, self.problem, self._tried = None, None, self._stamp()
             self.version += 1
 
     def _stamp(self) -> _Stamp:

@@ -1,139 +1,113 @@
-"""`commands.json`: the commands to prompt for, with their slots and values."""
+"""`commands.json`: the commands that are wanted, their typed sentences, and the log of renames."""
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import NamedTuple, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
 
 from slu._corpus.cells import value_of
 from slu._corpus.json_file import read_json
-from slu._corpus.meanings import is_value
 from slu._errors import SluError
-from slu._grammar.limits import MAX_DECIMALS, MAX_NUMBER
-from slu._grammar.numbers import NumberRange
+from slu._grammar.commands import Commands, commands_from_json, commands_to_json
 from slu._meaning import Meaning, Value, value_key
 
-Choice: TypeAlias = Value | NumberRange
-Slots: TypeAlias = dict[str, list[Choice]]
-Commands: TypeAlias = dict[str, Slots]
-"""For each intent, what may fill each of its slots."""
+T = TypeVar("T")
 
-_PLAIN_FORMAT, _RANGES_FORMAT = 1, 2
+_FORMAT = 3
+"""Format 1 has only commands and values, and format 2 adds ranges."""
 _COMMAS = re.compile("[,\u060c\u3001\uff0c\n]")  # Latin, Arabic and both East Asian commas.
-_MOST_PROMPTED_WHOLE = 10
-_PROMPTED_NUMBERS = 4
-"""Of a longer range. They teach the sentence around a number; the numbers come from the language."""
+
+
+class Rename(NamedTuple):
+    """Of a slot of `intent`, of a value of `slot`, or, if neither is set, of a command.
+
+    A value is renamed in every command, and its `old` and `new` names are JSON texts.
+    """
+
+    intent: str | None
+    slot: str | None
+    old: str
+    new: str
+
+    def inverse(self) -> "Rename":
+        return self._replace(old=self.new, new=self.old)
+
+    def of(self, meaning: Meaning) -> Meaning:
+        intent, slots = meaning.intent, meaning.slots
+        if self.slot is not None:
+            is_said = self.slot in slots and value_key(slots[self.slot]) == self.old
+            return Meaning(intent, {**slots, self.slot: json.loads(self.new)}) if is_said else meaning
+        if self.intent is not None:
+            return Meaning(intent, renamed(slots, self.old, self.new)) if intent == self.intent else meaning
+        return Meaning(self.new, slots) if intent == self.old else meaning
+
+
+@dataclass
+class Wanted:
+    commands: Commands = field(default_factory=dict)
+    sentences: dict[str, list[str]] = field(default_factory=dict)
+    """The typed sentences of each command, in Home Assistant's template syntax."""
+    left_out: Commands = field(default_factory=dict)
+    """Imported values that were removed."""
+    renames: list[Rename] = field(default_factory=list)
+    """The oldest first. Its length dates a label, so that a take that arrives late gets today's names."""
+
+
+def following(renames: Iterable[Rename], meaning: Meaning) -> Meaning:
+    for rename in renames:
+        meaning = rename.of(meaning)
+    return meaning
+
+
+def renamed(named: Mapping[str, T], old: str, new: str) -> dict[str, T]:
+    return {new if name == old else name: item for name, item in named.items()}
 
 
 def typed_values(text: str) -> list[Value]:
     return [value_of(part.strip()) for part in _COMMAS.split(text) if part.strip()]
 
 
-def choice_key(choice: Choice) -> str:
-    """Its identity, as the JSON that the file holds."""
-    return json.dumps(_stored(choice)) if isinstance(choice, NumberRange) else value_key(choice)
-
-
-def distinct(choices: Iterable[Choice]) -> list[Choice]:
-    return list({choice_key(choice): choice for choice in choices}.values())
-
-
-def merge(commands: Commands, more: Mapping[str, Mapping[str, Sequence[Choice]]]) -> None:
-    for intent, slots in more.items():
-        known = commands.setdefault(intent, {})
-        for slot, choices in slots.items():
-            known[slot] = distinct([*known.get(slot, []), *choices])
-
-
-def commands_of(meanings: Iterable[Meaning]) -> Commands:
-    commands: Commands = {}
-    for meaning in dict.fromkeys(meanings):
-        merge(commands, {meaning.intent: {slot: [value] for slot, value in meaning.slots.items()}})
-    return commands
-
-
-def prompted_values(choices: Iterable[Choice]) -> list[Value]:
-    values = (v for c in choices for v in (_prompted_numbers(c) if isinstance(c, NumberRange) else [c]))
-    return list({value_key(value): value for value in values}.values())
-
-
-def _prompted_numbers(numbers: NumberRange) -> list[Value]:
-    count = int(round((numbers.high - numbers.low) / numbers.step, 6)) + 1
-    places: Iterable[int] = range(count)
-    if count > _MOST_PROMPTED_WHOLE:
-        places = (count * (n + 1) // (_PROMPTED_NUMBERS + 1) for n in range(_PROMPTED_NUMBERS))
-    exact = (round(numbers.low + place * numbers.step, MAX_DECIMALS) for place in places)
-    return [int(number) if number == int(number) else number for number in exact]
-
-
-def number_range(record: Mapping[str, Any]) -> NumberRange:
-    low, high, step = ends = record.get("from"), record.get("to"), record.get("step", 1)
-    if record.keys() - {"from", "to", "step"} or not all(type(end) in (int, float) for end in ends):
-        raise SluError('a range must be like {"from": 0, "to": 100, "step": 5}')
-    assert low is not None and high is not None
-    if not all(abs(end) <= MAX_NUMBER and round(end, MAX_DECIMALS) == end for end in (low, high, step)):
-        raise SluError(f"a range's numbers may reach {MAX_NUMBER:,}, with {MAX_DECIMALS} decimal places")
-    if low >= high or step <= 0:
-        raise SluError("a range must go from a lower number to a higher, in steps above zero")
-    return NumberRange(low, high, step)
-
-
-def commands_to_json(commands: Commands) -> dict[str, Any]:
-    return {
-        intent: {slot: list(map(_stored, choices)) for slot, choices in slots.items()}
-        for intent, slots in commands.items()
+def write_wanted(wanted: Wanted) -> str:
+    stored = {"format": _FORMAT, "commands": commands_to_json(wanted.commands)}
+    extras = {
+        "sentences": wanted.sentences,
+        "left_out": commands_to_json(wanted.left_out),
+        "renames": wanted.renames,
     }
+    return json.dumps(stored | {k: v for k, v in extras.items() if v}, indent=2, ensure_ascii=False) + "\n"
 
 
-def write_commands(commands: Commands) -> str:
-    """In the oldest format that can hold them, so that an older release opens the folder if it can."""
-    choices = (choice for slots in commands.values() for listed in slots.values() for choice in listed)
-    has_ranges = any(isinstance(choice, NumberRange) for choice in choices)
-    stored = {
-        "format": _RANGES_FORMAT if has_ranges else _PLAIN_FORMAT,
-        "commands": commands_to_json(commands),
-    }
-    return json.dumps(stored, indent=2, ensure_ascii=False) + "\n"
-
-
-def read_commands(path: Path) -> Commands:
+def read_wanted(path: Path) -> Wanted:
+    if not path.exists():
+        return Wanted()
     stored = read_json(path)
     if not isinstance(stored, dict) or not isinstance(stored.get("commands"), dict):
         raise SluError(f'{path}: must be like {{"commands": {{"light": {{"room": ["hall", "attic"]}}}}}}')
-    if stored.get("format", _PLAIN_FORMAT) not in (_PLAIN_FORMAT, _RANGES_FORMAT):
+    if stored.get("format", _FORMAT) not in range(1, _FORMAT + 1):
         raise SluError(
-            f"{path}: this slu reads formats up to {_RANGES_FORMAT}, not {stored['format']!r}; "
-            "try a newer release"
+            f"{path}: this slu reads formats up to {_FORMAT}, not {stored['format']!r}; try a newer release"
         )
     try:
-        return commands_from_json(stored["commands"])
+        sentences = _SENTENCES.validate_python(stored.get("sentences", {}))
+        renames = _RENAMES.validate_python(stored.get("renames", []))
+        commands, left_out = (commands_from_json(stored.get(key, {})) for key in ("commands", "left_out"))
+    except ValidationError as error:
+        raise SluError(
+            f'{path}: "sentences" must be like {{"light": ["turn on the light"]}}, and "renames" as it was'
+        ) from error
     except SluError as error:
         raise SluError(f"{path}: {error}") from error
+    return Wanted(
+        commands | {intent: {} for intent in sentences if intent not in commands},
+        sentences,
+        left_out,
+        renames,
+    )
 
 
-def commands_from_json(stored: Mapping[str, Any]) -> Commands:
-    for intent, slots in stored.items():
-        if not intent.strip() or not isinstance(slots, dict):
-            raise SluError(f"command {intent!r} needs a name and an object of slots, or {{}} for none")
-    return {
-        intent: {slot: _choices(intent, slot, listed) for slot, listed in slots.items()}
-        for intent, slots in stored.items()
-    }
-
-
-def _choices(intent: str, slot: str, listed: object) -> list[Choice]:
-    if not slot.strip():
-        raise SluError(f"a slot of {intent!r} has no name")
-    if not isinstance(listed, list) or not listed or not all(is_value(v) or type(v) is dict for v in listed):
-        raise SluError(f"slot {slot!r} of {intent!r} needs a list of words or numbers")
-    try:
-        return distinct(number_range(item) if isinstance(item, dict) else item for item in listed)
-    except SluError as error:
-        raise SluError(f"slot {slot!r} of {intent!r}: {error}") from error
-
-
-def _stored(choice: Choice) -> Any:
-    if isinstance(choice, NumberRange):
-        return {"from": choice.low, "to": choice.high, "step": choice.step}
-    return choice
+_SENTENCES = TypeAdapter(dict[str, list[str]])
+_RENAMES = TypeAdapter(list[Rename])

@@ -1,20 +1,30 @@
-"""How far a model can be trusted, judged by how each take was read when it was left out of learning."""
+"""How far the served model can be trusted, and which of its commands are weak.
+
+Each take is read twice. The served model's reading shows what goes wrong today. The reading from when the
+take was left out of learning shows how a new utterance will fare, and which labels may be slips.
+"""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from slu._apps.teach.lessons import fingerprint, receipt_in
+from slu._apps.teach.prompts import Coverage, prompted_values
+from slu._apps.teach.receipt import Receipt, fingerprint
 from slu._apps.teach.takes import Take
+from slu._audio.audio import load_audio
+from slu._example import Example
+from slu._grammar.commands import Commands, Slots, beyond, is_broad
 from slu._meaning import Meaning, value_key
 from slu._model.model import Model
+from slu._types import SAMPLE_RATE
 
 Outcome = Literal["right", "missed", "wrong"]
 Verdict = Literal["untested", "poor", "fair", "good"]
 
 _FEWEST_TESTED = 6
+_MOST_NAMED = 5
 _GOOD, _FAIR = (0.9, 0.01), (0.7, 0.07)
 """The least share that is right, and the most that is wrong. A wrong action is worse than none."""
 _ONE_SIDED_95 = 1.645
@@ -36,7 +46,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Health:
+class Score:
     verdict: Verdict
     commands: Counter[Outcome]
     others: Counter[Outcome]
@@ -45,19 +55,35 @@ class Health:
     """The share of commands that is right, at the low end of what so few trials allow."""
 
 
-def trials_of(model: Model, takes: Sequence[Take]) -> list[Trial]:
-    """For the spoken takes that the model was tested on, under the labels that they have now."""
-    receipt, records = receipt_in(model), model._parts.alignments
-    if receipt is None and not any(record.heard for record in records):
+@dataclass(frozen=True)
+class Weakness:
+    intent: str
+    problem: str
+    advice: str
+
+
+def heard_as(model: Model, example: Example, **options: Any) -> Meaning | None:
+    if example.audio is not None:
+        samples = load_audio(example.audio, example.start, example.end)
+        return model.parse(samples, SAMPLE_RATE, **options).meaning
+    options.pop("decoder", None)
+    if example.text is not None:
+        return model.parse_text(example.text, **options).meaning
+    return model.parse_phones(example.phones or "", **options).meaning
+
+
+def left_out_trials(model: Model, receipt: Receipt, takes: Sequence[Take]) -> list[Trial]:
+    """For the spoken takes that learning tested. Corrected ones are not among them, having been repaired."""
+    records = model._parts.alignments
+    if not any(record.heard for record in records) and not model._parts.receipt:
         return []  # It is from a release that did not test its examples.
     heard = {fingerprint(record.example): record.heard for record in reversed(records)}
-    for key in receipt.added if receipt else ():
-        heard.pop(key, None)
+    untested = {*receipt.added, *receipt.checked}
     keys = ((take, fingerprint(take.example)) for take in takes if take.example and take.example.audio)
-    return [Trial(take, heard[key]) for take, key in keys if key in heard]
+    return [Trial(take, heard[key]) for take, key in keys if key in heard and key not in untested]
 
 
-def health_of(trials: Sequence[Trial]) -> Health:
+def score_of(trials: Sequence[Trial]) -> Score:
     commands = Counter(trial.outcome for trial in trials if trial.take.meanings)
     others = Counter(trial.outcome for trial in trials if not trial.take.meanings)
     takes = Counter(meaning.intent for trial in trials for meaning in trial.take.meanings)
@@ -68,7 +94,56 @@ def health_of(trials: Sequence[Trial]) -> Health:
         right, wrong = commands["right"] / tested, (commands + others)["wrong"] / len(trials)
         is_good, is_fair = (right >= least and wrong <= most for least, most in (_GOOD, _FAIR))
         verdict = "good" if is_good else "fair" if is_fair else "poor"
-    return Health(verdict, commands, others, _wilson_low(commands["right"], tested))
+    return Score(verdict, commands, others, _wilson_low(commands["right"], tested))
+
+
+def verdict_of(served: Score, left_out: Score, weaknesses: Sequence[Weakness]) -> Verdict:
+    """The worse of the two scores. It is never good while a command is weak."""
+    verdicts = {served.verdict, left_out.verdict}
+    if served.verdict == "untested" or "poor" in verdicts:
+        return "poor" if "poor" in verdicts else "untested"
+    return "fair" if weaknesses or "fair" in verdicts else "good"
+
+
+def weaknesses_of(
+    allowed: Commands, obeyed: Commands, to_record: Commands, trials: Sequence[Trial], wanted: int
+) -> Iterator[Weakness]:
+    """Each weak command's worst problem. `wanted` is the number of takes that each should have."""
+    labels = [trial.take.meanings[0] for trial in trials if len(trial.take.meanings) == 1]
+    coverage, missing = Coverage(wanted, labels), beyond(allowed, obeyed)
+    for intent in allowed:
+        own = [trial for trial in trials if any(each.intent == intent for each in trial.take.meanings)]
+        misread = [trial for trial in own if trial.outcome != "right"]
+        stolen = [t for t in trials if t.heard and t.heard.intent == intent and t not in own]
+        slots = {slot: prompted_values(choices) for slot, choices in to_record.get(intent, {}).items()}
+        if intent not in obeyed and not own:
+            yield Weakness(intent, "It is not understood yet.", "Record it, or give it a typed sentence.")
+        elif misread:
+            problem = f"It gets {len(misread)} of its {len(own)} takes wrong."
+            advice = (
+                "Check their labels below, then record more, or use words that sound less like another's."
+            )
+            yield Weakness(intent, problem, advice)
+        elif stolen:
+            problem = f"It is heard in {len(stolen)} of the takes that mean something else."
+            yield Weakness(intent, problem, "Check their labels below, or give it longer words.")
+        elif missing.get(intent):
+            problem = f"It does not understand {_listed(missing[intent])}."
+            yield Weakness(intent, problem, "Record that, or name the detail in a typed sentence.")
+        elif intent in to_record and coverage.lacks(intent, slots):
+            problem = f"It or one of its values has fewer than {wanted} takes."
+            yield Weakness(intent, problem, "Record the takes that are still lacking.")
+
+
+def _listed(slots: Slots) -> str:
+    named = [
+        f"all of {slot}" if is_broad(choice) else f"{slot}: {choice}"
+        for slot in slots
+        for choice in slots[slot]
+    ]
+    return ", ".join(named[:_MOST_NAMED]) + (
+        f" and {len(named) - _MOST_NAMED} more" if named[_MOST_NAMED:] else ""
+    )
 
 
 def confusion_prompts(

@@ -1,44 +1,35 @@
-"""Learning a folder, and knowing what of it a model has yet to learn."""
+"""Learning a teaching folder, and knowing what of it a model has yet to learn."""
 
-import hashlib
-import json
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
+from typing import Literal
 
-from pydantic import BaseModel, ValidationError
-
-from slu._apps.learning import learn
-from slu._apps.teach.imports import range_lists, ranges_of
+from slu._apps.learning import learn, update
+from slu._apps.teach.health import heard_as
+from slu._apps.teach.receipt import Receipt, digest_of, fingerprint
+from slu._apps.teach.sentences import typed_source
+from slu._apps.teach.start import adopt, receipt_of, starting_model
 from slu._apps.teach.takes import digest
-from slu._apps.teach.workbook import Workbook
-from slu._audio.audio import load_audio
+from slu._apps.teach.workbook import Workbook, is_model
 from slu._corpus.reading import read_examples
-from slu._errors import SluError
 from slu._example import Example
+from slu._grammar.commands import Commands, beyond, commands_to_json, merged
 from slu._grammar.numbers import NumberRange
+from slu._grammar.outline import outline_of
+from slu._model.bars import Bars
+from slu._model.folder import locked, remove_folder
 from slu._model.model import Model
 from slu._resources import resource_folder
-from slu._types import SAMPLE_RATE
+from slu._templates.library import Templates
 
+Step = Literal["rest", "update", "learn", "polish"]
+Takes = Literal["none", "corrections", "all"]
+
+_FEW_EXAMPLES = 24
+"""So few are learned afresh about as soon as they are updated, and better."""
+_MOST_ADDED = 0.25
+"""The share of examples that may come by updates before all are learned afresh."""
 _WARMING_EXAMPLES = 4
-
-
-class Receipt(BaseModel):
-    """Kept in the model: what of the folder it has learned."""
-
-    examples: list[str]
-    recipe: str = ""
-    """A digest of all else that it was learned from."""
-    added: list[str] = []
-    """The examples that came by updates, and so were never left out and tested."""
-    checked: list[str] = []
-    edited: bool = False
-    """Whether it holds work that the folder does not, which learning afresh would lose."""
-    content: str = ""
-    """A digest of the model, which `slu update` and `slu forget` would change."""
 
 
 @dataclass(frozen=True)
@@ -47,83 +38,133 @@ class Lesson:
 
     workbook: Workbook
     examples: dict[str, Example]
-    """By fingerprint."""
+    """The takes that can be learned from, by fingerprint."""
     checked: list[str]
     """Those whose label somebody has vouched for. It holds even if they sound like another command."""
-    ranges: dict[str, tuple[NumberRange, ...]]
-    """Of the slots that some example fills; no other has a place in a sentence yet."""
-    recipe: str
+    allowed: Commands
+    templates: Templates
+    start: Receipt | None
+    has_content: bool
+    receipt: Receipt
+    """That of a model which has learned all of this."""
 
     @classmethod
-    def of(cls, workbook: Workbook, examples: Iterable[Example]) -> "Lesson":
-        keyed = {fingerprint(example): example for example in examples}
-        heard = {slot for example in keyed.values() for meaning in example.meanings for slot in meaning.slots}
-        ranges = {
-            slot: found for slot, found in sorted(ranges_of(workbook.commands).items()) if slot in heard
-        }
-        paths = workbook.imports.paths()
-        files = [(path.name, hashlib.sha256(path.read_bytes()).hexdigest()) for path in paths]
-        recipe = digest([files, repr(ranges), workbook.settings.language]) if files or ranges else ""
-        vouched = {fingerprint(take.example) for take in workbook.takes() if take.example and take.is_checked}
-        return cls(workbook, keyed, [key for key in keyed if key in vouched], ranges, recipe)
+    def of(cls, workbook: Workbook) -> "Lesson":
+        return workbook.remembered("lesson", lambda: _read(workbook))
 
-    @property
-    def has_content(self) -> bool:
-        if any(example.meanings for example in self.examples.values()):
-            return True
-        imports = self.workbook.imports
-        try:
-            return bool(imports.outline(self.workbook.settings.language).forms.keys() - imports.left_out())
-        except SluError:
-            return True  # Learning will say what is wrong.
+    def step_for(self, receipt: Receipt) -> Step:
+        """What would bring a model with this receipt nearer to the folder."""
+        if not self.has_content and self.workbook.start.exists():
+            return "update" if receipt.allowed != self.receipt.allowed or receipt.obeyed else "rest"
+        new, own = self._unlearned(receipt), self.receipt
+        if (
+            (receipt.recipe, receipt.renames, receipt.has_start) != (own.recipe, own.renames, own.has_start)
+            or not self.examples.keys() >= set(receipt.examples)
+            or (len(self.examples) <= _FEW_EXAMPLES and set(new).difference(self.checked))
+            or not self.has_content
+        ):
+            return "learn"
+        if new or receipt.allowed != own.allowed:
+            return "update"
+        # An update believes every label, which suits a correction but not a take that may be a slip.
+        has_unchecked = set(receipt.added).difference(self.checked)
+        is_patched = has_unchecked or len(receipt.added) > _MOST_ADDED * len(self.examples)
+        return "polish" if is_patched and not self.start else "rest"
 
-    def learn(self, *, effort: float = 1.0, jobs: int | None = None) -> Model | None:
-        """None if there is nothing to learn."""
-        if not self.has_content:
-            return None
-        imports, examples = self.workbook.imports, list(self.examples.values())
-        templates = imports.read(self.workbook.settings.language) + range_lists(self.ranges)
-        model = learn(examples, templates=templates, language=templates.language, effort=effort, jobs=jobs)
+    def learn(self, *, effort: float = 1.0, jobs: int | None = None) -> Model:
+        """A new model, from the folder's files alone."""
+        receipt, templates = self.receipt.model_copy(), self.templates
+        if self.start:
+            model, known = starting_model(self.workbook, self.start, self.examples, self.allowed)
+            receipt.added = [key for key in self.examples if key not in known]
+            if receipt.added or templates:
+                model = update(
+                    model, [self.examples[key] for key in receipt.added], templates=templates, jobs=jobs
+                )
+        else:
+            examples = list(self.examples.values())
+            model = learn(
+                examples, templates=templates, language=templates.language, effort=effort, jobs=jobs
+            )
         # Learning doubts a take that sounds like another command, but an update believes it.
-        if misread := [self.examples[key] for key in self.checked if _misreads(model, self.examples[key])]:
-            model = Model(replace(model.update(misread, jobs=1)._parts, alignments=model._parts.alignments))
-        taught = {meaning.intent for example in examples for meaning in example.meanings}
-        for intent in sorted(set(imports.left_out()).intersection(model.intents) - taught):
-            model = model.forget(intent=intent)
-        return _with_receipt(
-            model, Receipt(examples=list(self.examples), checked=self.checked, recipe=self.recipe)
+        vouched = (self.examples[key] for key in self.checked)
+        if misread := [each for each in vouched if heard_as(model, each) not in (each.meanings or [None])]:
+            model = update(model, misread, jobs=1)
+        return receipt.put_into(model)
+
+    def updated(self, model: Model, receipt: Receipt, takes: Takes) -> Model:
+        """`model` with the `takes` that it lacks, and refusing whatever the folder does not allow."""
+        wanted = {"none": [], "corrections": self.checked, "all": list(self.examples)}[takes]
+        new = [key for key in self._unlearned(receipt) if key in wanted]
+        if new and self.has_content:
+            model = update(model, [self.examples[key] for key in new], jobs=1)
+        added = [key for key in new if key not in receipt.examples]
+        expressed = outline_of(model._parts.grammar).commands
+        bars = Bars.between(expressed, self.allowed if self.has_content else {})
+        changes = {
+            "folder": self.workbook.identity,
+            "examples": receipt.examples + added,
+            "added": receipt.added + added,
+            "checked": receipt.checked if takes == "none" else self.checked,
+            "allowed": self.receipt.allowed,
+            "obeyed": commands_to_json(bars.left_of(expressed)),
+        }
+        return receipt.model_copy(update=changes).put_into(Model(replace(model._parts, bars=bars)))
+
+    def is_followed_by(self, receipt: Receipt) -> bool:
+        """Whether its model refuses what was removed, and has learned every correction."""
+        return receipt.allowed == self.receipt.allowed and set(self.checked).isdisjoint(
+            self._unlearned(receipt)
         )
 
-    def update(self, model: Model) -> Model:
-        """Add the examples that `model` lacks, which is quick, and keeps edits made by hand."""
-        receipt = self.receipt_of(model)
-        new = self.unlearned(receipt)
-        updated = model.update([self.examples[key] for key in new], jobs=1)
-        added = [key for key in new if key not in receipt.examples]
-        receipt.examples, receipt.added = receipt.examples + added, receipt.added + added
-        receipt.checked = self.checked
-        return _with_receipt(updated, receipt)
-
-    def unlearned(self, receipt: Receipt) -> list[str]:
+    def _unlearned(self, receipt: Receipt) -> list[str]:
         learned = set(receipt.examples) - set(self.checked).difference(receipt.checked)
         return [key for key in self.examples if key not in learned]
 
-    def has_outgrown(self, receipt: Receipt) -> bool:
-        """Whether something has gone or changed, which only learning afresh can follow."""
-        return receipt.recipe != self.recipe or not self.examples.keys() >= set(receipt.examples)
 
-    def receipt_of(self, model: Model) -> Receipt:
-        """For the model in the folder, whoever learned it."""
-        by_hand = bool(model._parts.edited)
-        if receipt := receipt_in(model):
-            receipt.edited |= by_hand or receipt.content != _content_of(model)
-            return receipt
-        examples = {fingerprint(record.example): record.example for record in model._parts.alignments}
-        gone = (examples[key].audio for key in examples.keys() - self.examples.keys())
-        clips = self.workbook.clips.resolve()
-        from_elsewhere = any(audio is None or audio.resolve().parent != clips for audio in gone)
-        has_more = from_elsewhere or not examples or model._parts.templates is not None
-        return Receipt(examples=list(examples), edited=by_hand or has_more)
+def own_model(workbook: Workbook, model: Model | None = None) -> Model | None:
+    """The folder's model, adopted first if it was changed from outside. The caller holds its lock.
+
+    `model` saves loading it, if the caller has just done so.
+    """
+    if not is_model(workbook.model):
+        return None
+    model = model or Model.load(workbook.model)
+    if receipt_of(workbook, model)[1]:
+        return model
+    adopt(workbook, model)
+    return Model.load(workbook.model)
+
+
+def save_over(workbook: Workbook, old: Model | None, new: Model, takes: Takes) -> Model:
+    """Bring `new` up to the folder as it is now, and put it in place of `old`. The caller holds the lock."""
+    receipt = receipt_of(workbook, new)[0]
+    workbook.identify()
+    new = Lesson.of(workbook).updated(new, receipt, takes)
+    new = Model(new._parts, old._seen if old else None)
+    new.save(workbook.model)
+    return new
+
+
+def learn_afresh(workbook: Workbook, *, effort: float = 1.0, jobs: int | None = None) -> Model | None:
+    """Learn the folder and save its model. None if there is nothing to learn.
+
+    Corrections and removals need not wait for this: the lock is held only at the start and at the end.
+    """
+    while True:
+        with locked(workbook.model):
+            own_model(workbook)
+            workbook.identify()
+            lesson, start = Lesson.of(workbook), workbook.start_stamp()
+            if not lesson.has_content:
+                if not workbook.start.exists():
+                    remove_folder(workbook.model)
+                return None
+        model = lesson.learn(effort=effort, jobs=jobs)
+        with locked(workbook.model):
+            old = own_model(workbook)
+            if workbook.start_stamp() == start:
+                return save_over(workbook, old, model, "corrections")
 
 
 @cache
@@ -133,33 +174,53 @@ def warm_up() -> None:
     learn([example for example in examples if len(example.meanings) == 1][:_WARMING_EXAMPLES], jobs=1)
 
 
-def receipt_in(model: Model) -> Receipt | None:
-    with suppress(ValidationError):
-        return Receipt.model_validate_json(model._parts.receipt or "")
-    return None
+def _read(workbook: Workbook) -> Lesson:
+    usable = [
+        (take, take.example) for take in workbook.takes() if take.example and not workbook.fault_of(take)
+    ]
+    examples = {fingerprint(example): example for _, example in usable}
+    checked = list(dict.fromkeys(fingerprint(example) for take, example in usable if take.is_checked))
+    commands, sentences, allowed = workbook.commands, workbook.wanted.sentences, workbook.allowed()
+    language, start, inherited = workbook.settings.language, workbook.start_receipt(), workbook.inherited()
+    imported, left_out = workbook.imports.read(language), workbook.imports.left_out()
 
+    # A range can be said wherever takes have shown where its slot stands.
+    heard = {slot for example in examples.values() for meaning in example.meanings for slot in meaning.slots}
+    spoken = merged(*({"": commands[intent]} for intent in commands if intent not in sentences)).get("", {})
+    ranges = {
+        slot: found
+        for slot in sorted(heard.intersection(spoken))
+        if (found := tuple(choice for choice in spoken[slot] if isinstance(choice, NumberRange)))
+    }
+    extended = beyond({intent: commands[intent] for intent in commands if intent in inherited}, inherited)
+    added = merged(imported.additions(commands), extended)
+    typed = typed_source(sentences, commands, merged(added, {"": ranges}))
+    sources = [
+        replace(source, blocks=tuple(block for block in source.blocks if block.intent not in left_out))
+        for source in imported.templates.sources
+    ]
+    sources += [typed] if typed.blocks or typed.lists or (start and start.sources) else []
 
-def fingerprint(example: Example) -> str:
-    """The same in a model's alignments as in the manifest, wherever the folder has been moved."""
-    audio = example.audio and Path(example.audio).resolve().parts[-2:]
-    meanings = sorted(json.dumps(meaning.to_json(), sort_keys=True) for meaning in example.meanings)
-    return digest(
-        [audio, example.start, example.end, example.text, example.phones, example.speaker, meanings]
+    files = workbook.imports.digests()
+    recipe: list[object] = [files, repr(ranges), language] if files or ranges else []
+    if typed.blocks or added:
+        recipe += [sentences, commands_to_json({i: commands[i] for i in [*sentences, *added]}), language]
+    recipe += sorted(inherited.keys() - allowed.keys())
+    has_content = bool(
+        any(example.meanings for example in examples.values())
+        or typed.blocks
+        or workbook.imported().outline.forms.keys() - left_out
+        or inherited.keys() & allowed.keys()
     )
-
-
-def _misreads(model: Model, example: Example) -> bool:
-    if example.audio is None:
-        return False
-    result = model.parse(load_audio(example.audio, example.start, example.end), SAMPLE_RATE)
-    return result.meaning not in (example.meanings or (None,))
-
-
-def _content_of(model: Model) -> str:
-    parts = model._parts
-    return digest([model.intents, len(parts.lexicon), len(parts.alignments), parts.templates])
-
-
-def _with_receipt(model: Model, receipt: Receipt) -> Model:
-    text = receipt.model_copy(update={"content": _content_of(model)}).model_dump_json() + "\n"
-    return Model(replace(model._parts, receipt=text), model._seen)
+    receipt = Receipt(
+        folder=workbook.identity or "",
+        examples=list(examples),
+        checked=checked,
+        recipe=digest(recipe) if recipe else "",
+        sources=[source.name for source in sources],
+        renames=len(workbook.wanted.renames),
+        allowed=digest_of(allowed),
+        has_start=start is not None,
+    )
+    templates = Templates(tuple(sources), imported.templates.language or language)
+    return Lesson(workbook, examples, checked, allowed, templates, start, has_content, receipt)

@@ -5,12 +5,34 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, islice
 from typing import TypeAlias
 
-from slu._apps.teach.commands import Commands, prompted_values
+from slu._grammar.commands import Choice, Commands, FreeText
+from slu._grammar.limits import MAX_DECIMALS
+from slu._grammar.numbers import NumberRange
 from slu._meaning import Meaning, Value, value_key
 
 _Referent: TypeAlias = tuple[str, str]
 _TAKES_IN_EACH_COMMAND = 2
 """A value that commands share needs its full count only in all, but must be heard in each of them."""
+_MOST_PROMPTED_WHOLE = 10
+_PROMPTED_NUMBERS = 4
+"""Of a longer range. They teach the sentence around a number; the numbers come from the language."""
+
+
+def prompted_values(choices: Iterable[Choice]) -> list[Value]:
+    values: list[Value] = []
+    for choice in choices:
+        if not isinstance(choice, FreeText):
+            values += _prompted_numbers(choice) if isinstance(choice, NumberRange) else [choice]
+    return list({value_key(value): value for value in values}.values())
+
+
+def _prompted_numbers(numbers: NumberRange) -> list[Value]:
+    count = int(round((numbers.high - numbers.low) / numbers.step, 6)) + 1
+    places: Iterable[int] = range(count)
+    if count > _MOST_PROMPTED_WHOLE:
+        places = (count * (n + 1) // (_PROMPTED_NUMBERS + 1) for n in range(_PROMPTED_NUMBERS))
+    exact = (round(numbers.low + place * numbers.step, MAX_DECIMALS) for place in places)
+    return [int(number) if number == int(number) else number for number in exact]
 
 
 def plan_prompts(
@@ -25,7 +47,9 @@ def plan_prompts(
 
 def _prompts(commands: Commands, coverage: "Coverage") -> Iterator[Meaning]:
     lacking = {
-        intent: {slot: prompted_values(choices) for slot, choices in commands[intent].items()}
+        intent: {
+            slot: some for slot, choices in commands[intent].items() if (some := prompted_values(choices))
+        }
         for intent in sorted(commands, key=coverage.of_intent)
     }
     while lacking := {intent: slots for intent, slots in lacking.items() if coverage.lacks(intent, slots)}:

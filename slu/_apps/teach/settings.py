@@ -1,11 +1,15 @@
 """`settings.json`: what was chosen in the console."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from slu._corpus.json_file import read_json
 from slu._errors import SluError
+from slu._language.codes import check_language
 
 SETTINGS_FILE = "settings.json"
 
@@ -14,17 +18,53 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
     takes: int = Field(default=3, ge=1, le=100)
-    """Wanted of each command and value."""
-    language: str | None = Field(default=None, pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,2}$")
-    """Of number ranges and templates. Takes need none."""
+    """Wanted of each command and value, in the page and in `slu teach`."""
+    language: str | None = None
+    """Of typed sentences, ranges and imports. Takes need none."""
     review: bool = False
     """Whether unsure utterances from live use are kept."""
     review_megabytes: int = Field(default=20, ge=1, le=200)
+    use_start: bool = True
+    """Whether learning goes on from the starting model, if there is one."""
 
 
 def read_settings(path: Path) -> Settings:
+    return _validated(read_json(path), path) if path.exists() else Settings()
+
+
+def write_settings(settings: Settings) -> bytes:
+    return f"{settings.model_dump_json(indent=2)}\n".encode()
+
+
+def chosen_settings(old: Settings, changes: Mapping[str, Any]) -> Settings:
+    """The language may be given by its name."""
+    if isinstance(language := changes.get("language"), str):
+        changes = {**changes, "language": _language_code(language)}
+    return _validated(old.model_dump() | dict(changes))
+
+
+def _validated(stored: object, *place: Path) -> Settings:
     try:
-        return Settings.model_validate(read_json(path)) if path.exists() else Settings()
+        return Settings.model_validate(stored)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise SluError(": ".join(map(str, [path, *fault["loc"], fault["msg"]]))) from error
+        raise SluError(": ".join(map(str, [*place, *fault["loc"], fault["msg"]]))) from error
+
+
+def _language_code(typed: str) -> str:
+    """A language's name in English or in itself, or its code."""
+    from babel import Locale, localedata
+
+    name, in_english = typed.strip().casefold(), Locale("en").languages
+    codes = [str(code) for code in in_english if localedata.exists(str(code))]
+    if found := [code for code in codes if in_english[code].casefold() == name]:
+        return found[0].replace("_", "-")
+    if re.fullmatch(r"[a-z]{2,3}([-_][a-z0-9]{2,8}){0,2}", name):
+        check_language(typed.strip())
+        return typed.strip()
+    for code in (code for code in codes if len(code) == 2):
+        if (Locale(code).language_name or "").casefold() == name:
+            return code
+    raise SluError(
+        f"no language is called “{typed.strip()[:60]}”; type a name such as German, or a code such as de"
+    )

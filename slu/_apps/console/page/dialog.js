@@ -1,16 +1,18 @@
 // One modal dialog. The browser keeps the focus inside it, and gives it back afterwards.
 
-import { h, render } from "./dom.js";
+import { h, rememberFocus, render } from "./dom.js";
 import { watch } from "./store.js";
 import { button } from "./widgets.js";
 
 const dialog = document.getElementById("dialog");
+const main = document.getElementById("main");
 let draw = null;
+let restoreFocus = null;
 
 watch(() => dialog.open && draw());
 
 /** `content()` is drawn anew at each change. The dialog stays open if `submit(formData)` throws. */
-export function openDialog(title, content, { action, submit, others = [] } = {}) {
+export function openDialog(title, content, { action, submit, others = [], isQuestion } = {}) {
   let problem = null;
   let isBusy = false;
   const run = async (work) => {
@@ -42,20 +44,24 @@ export function openDialog(title, content, { action, submit, others = [] } = {})
         h(
           "div.row.actions",
           action && h("button.primary", isBusy ? "Working…" : action),
-          button(action ? "Cancel" : "Close", () => dialog.close()),
+          button(action || isQuestion ? "Cancel" : "Close", () => dialog.close()),
           others.map(([label, work]) => button(label, () => run(work), { class: "danger" })),
         ),
       ),
     );
   dialog.replaceChildren();
   (draw = own)();
-  if (!dialog.open) dialog.showModal();
+  if (!dialog.open) {
+    restoreFocus = rememberFocus(main);
+    dialog.showModal();
+  }
   dialog.querySelector("input[type=text]")?.select();
 }
 
 dialog.addEventListener("close", () => {
   if (dialog.open) return;
   dialog.replaceChildren(); // A typed token does not linger.
-  if (document.activeElement === document.body)
-    document.getElementById("main").focus({ preventScroll: true });
+  const isLost = () => document.activeElement === document.body || dialog.contains(document.activeElement);
+  if (isLost()) restoreFocus();
+  if (isLost()) main.focus({ preventScroll: true });
 });

@@ -34,12 +34,24 @@ function nodes(children) {
 
 /** Make `root` hold `children`, keeping the focus and whatever has been typed. */
 export function render(root, ...children) {
-  const focused = document.activeElement;
-  const place = root.contains(focused) && focused !== root ? focusable(root).indexOf(focused) : null;
+  const restoreFocus = rememberFocus(root);
   patch(root, nodes(children));
-  if (place === null || document.activeElement === focused) return;
-  const others = focusable(root);
-  (focused.isConnected ? focused : (others[place] ?? others.at(-1) ?? root)).focus({ preventScroll: true });
+  restoreFocus();
+}
+
+/** A function that gives the focus back to what has it now, or to whatever has taken that element's place. */
+export function rememberFocus(root) {
+  const focused = document.activeElement;
+  if (focused === root || !root.contains(focused)) return () => {};
+  const homes = [];
+  for (let home = focused.parentElement; root.contains(home); home = home.parentElement)
+    if (home === root || home.matches("section, ul")) homes.push([home, focusable(home).indexOf(focused)]);
+  return () => {
+    if (document.activeElement === focused) return;
+    const [home, place] = homes.find(([each]) => each.isConnected && focusable(each).length) ?? [root, 0];
+    const others = focusable(home);
+    (focused.isConnected ? focused : (others[place] ?? others.at(-1) ?? root)).focus({ preventScroll: true });
+  };
 }
 
 function focusable(root) {

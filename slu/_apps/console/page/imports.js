@@ -3,15 +3,17 @@
 import { openDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { choiceLabel } from "./meanings.js";
-import { attempt, change, edit, notify, sendEdit, store } from "./store.js";
+import { change, edit, notify, sendEdit, store } from "./store.js";
 import { button, counted, field, fileButton, iconButton, select, textInput } from "./widgets.js";
 
 const HOME_FILE = "home-assistant.json";
 const VALUES_SHOWN = 4;
+const OMISSIONS_SHOWN = 8;
+const MATCHES_SHOWN = 40;
 
 export function importsView() {
   const { names } = store.state.imports;
-  const { commands, omissions, problem } = store.imported;
+  const { commands, omissions } = store.imported;
   const language = store.state.settings.language;
   return h(
     "section.imports",
@@ -26,12 +28,14 @@ export function importsView() {
       button("Home Assistant", askHome, { icon: "home" }),
       button(`Language: ${language ?? "automatic"}`, askLanguage, { class: "quiet" }),
     ),
-    problem && h("p.callout.bad", problem),
     omissions.length > 0 &&
       h(
         "details.callout.warn",
-        h("summary", "Some sentences were left out"),
-        omissions.map((text) => h("p", text)),
+        { open: true },
+        h("summary", "Some sentences cannot be used yet"),
+        omissions.slice(0, OMISSIONS_SHOWN).map((text) => h("p", text)),
+        omissions.length > OMISSIONS_SHOWN && h("p", `And ${omissions.length - OMISSIONS_SHOWN} more.`),
+        h("p", "Import what they need, such as a file of lists or rules, or the names of your Home Assistant."),
       ),
     names.length > 0 && h("ul.card.list", { "aria-label": "Imports" }, names.map(sourceRow)),
     commands.length > 0 && h("ul.card.list", { "aria-label": "Imported commands" }, commands.map(commandRow)),
@@ -39,11 +43,14 @@ export function importsView() {
 }
 
 async function importFiles(files) {
+  const problems = [];
   for (const file of files) {
     notify(`Reading ${file.name}…`);
-    if (!(await attempt(() => change("POST", "imports/file", { query: { name: file.name }, body: file }))))
-      return;
+    await change("POST", "imports/file", { query: { name: file.name }, body: file }).catch((refusal) =>
+      problems.push(refusal.message),
+    );
   }
+  if (problems.length) notify(problems.join(" "), { isError: true });
 }
 
 function askHome() {
@@ -64,9 +71,9 @@ function askHome() {
 
 function askLanguage() {
   const hint =
-    "Such as en, de or pt-BR. Only imported sentences and ranges of numbers need it. Empty takes the imports’ own, or else English.";
+    "A name or a code, such as German, de or pt-BR. Only typed sentences, imports and ranges need it. Empty takes the imports’ own, or else English.";
   const content = () =>
-    field("Language code", textInput({ name: "code", value: store.state.settings.language }), hint);
+    field("Language", textInput({ name: "code", value: store.state.settings.language }), hint);
   const submit = (form) =>
     sendEdit({ do: "choose", settings: { language: form.get("code").trim() || null } });
   openDialog("Language", content, { action: "Save", submit });
@@ -89,7 +96,7 @@ function formInWords(slots) {
   return slots.map(listed).join(" · ") || "no details";
 }
 
-function commandRow({ intent, forms, left_out }) {
+function commandRow({ intent, slots, removed, forms, left_out }) {
   const act = (label, what, more) => button(label, what, { "aria-label": `${label}: ${intent}`, ...more });
   const summary = left_out
     ? "removed"
@@ -104,19 +111,48 @@ function commandRow({ intent, forms, left_out }) {
         ? act("Put back", () => edit({ do: "put back command", intent }))
         : [
             act("Teach by voice", () => teach(intent, forms)),
+            slots.length + removed.length > 0 && act("Values", () => showValues(intent), { class: "quiet" }),
             iconButton("remove", `Remove the imported ${intent}`, () =>
-              edit({ do: "remove command", intent }),
+              edit({ do: "remove command", intent, imported: true }),
             ),
           ],
     ),
   );
 }
 
+/** Each imported value of a command, to remove or to put back. */
+function showValues(intent) {
+  let search = "";
+  const rows = (slots, action, what) =>
+    slots.flatMap(({ slot, choices }) =>
+      choices
+        .map((choice) => ({ key: choice.key, name: `${slot}: ${choiceLabel(choice)}` }))
+        .filter(({ name }) => name.toLowerCase().includes(search))
+        .slice(0, MATCHES_SHOWN)
+        .map(({ key, name }) =>
+          h(
+            "li",
+            { key: slot + key },
+            h("p.grow", h(action === "Remove" ? "bdi" : "s", name)),
+            button(action, () => edit({ do: what, intent, slot, key }), { "aria-label": `${action} ${name}` }),
+          ),
+        ),
+    );
+  openDialog(["The values of ", h("bdi", intent)], (redraw) => {
+    const { slots = [], removed = [] } = store.imported.commands.find((each) => each.intent === intent) ?? {};
+    const oninput = ({ target }) => ((search = target.value.trim().toLowerCase()), redraw());
+    return [
+      field("Find a value", textInput({ oninput })),
+      h("ul.list", rows(slots, "Remove", "remove values"), rows(removed, "Put back", "put back command")),
+    ];
+  }, { submit: () => {} });
+}
+
 function teach(intent, forms) {
   if (forms.length === 1) return edit({ do: "teach form", intent, form: 0 });
   let form = 0;
   const options = forms.map((slots, place) => [place, formInWords(slots)]);
-  const hint = "You can remove the values that you do not want to record.";
+  const hint = "It prompts for each value. On the card, you can choose which ones not to record.";
   openDialog(
     ["Teach ", h("bdi", intent)],
     () =>

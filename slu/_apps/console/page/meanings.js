@@ -10,8 +10,20 @@ export function valueLabel(key) {
   return (key.startsWith('"') && JSON.parse(key).trim()) || key;
 }
 
-export function choiceLabel({ key, range }) {
+export function choiceLabel({ key, range, free }) {
+  if (free) return "any text";
   return range ? `${range[0]} to ${range[1]}${range[2] === 1 ? "" : `, by ${range[2]}`}` : valueLabel(key);
+}
+
+/** The meaning under today's names, if it was chosen when there had been `since` renames. */
+export function renamed(meaning, since) {
+  const follow = ({ intent, slots }, [ofIntent, ofSlot, old, name]) => {
+    if (ofSlot !== null)
+      return { intent, slots: slots.map(([slot, key]) => [slot, slot === ofSlot && key === old ? name : key]) };
+    if (ofIntent === null) return { intent: intent === old ? name : intent, slots };
+    return { intent, slots: slots.map(([slot, key]) => [intent === ofIntent && slot === old ? name : slot, key]) };
+  };
+  return meaning && store.state.renames.slice(since).reduce(follow, meaning);
 }
 
 export function identity(meaning) {

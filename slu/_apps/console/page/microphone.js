@@ -8,6 +8,7 @@ import { icon } from "./widgets.js";
 
 const METER_BARS = 48;
 const METER_RANGE_DB = 55;
+const INTERIM_FRAMES = 20;
 const BEEP_SECONDS = 0.07;
 const BEEP_DECAY_SECONDS = 0.18;
 
@@ -27,6 +28,7 @@ const ADVICE = {
     "Plug one in, open this page on a phone, or upload a recording.",
   ],
   NotReadableError: ["The microphone is busy", "Close the program or call that is using it, and try again."],
+  Unloaded: ["The server cannot be reached", "Try again when it is back."],
   Unplugged: ["The microphone stopped", "It was unplugged, or another program took it. Try again."],
   Muted: ["The microphone gives only silence", "Unmute it, or choose another in the recording options."],
   Silent: ["No speech was heard", "Speak up or move closer, and try again."],
@@ -41,11 +43,29 @@ export const microphone = {
 };
 
 let context, loaded, session;
+let attempts = 0;
 
-/** Call `onSound` with each utterance, for as long as it resolves to true. */
-export async function listen(onSound) {
+/** Fetch the recorder while the server is there, so that recording works when it is not. */
+export function prepareMicrophone() {
+  if (isSecureContext) loadRecorder().catch(() => {});
+}
+
+function loadRecorder() {
+  context ??= new AudioContext();
+  // A browser remembers for good that a module failed to load, so each attempt has an address of its own.
+  return (loaded ??= context.audioWorklet.addModule(`console/page/capture.js?${attempts++}`).catch(() => {
+    loaded = null;
+    throw failure("Unloaded");
+  }));
+}
+
+/**
+ * Call `onSound` with each utterance, for as long as it resolves to true.
+ * While somebody speaks, `onSoundSoFar` gets the unfinished utterance now and then.
+ */
+export async function listen(onSound, onSoundSoFar = null) {
   if (session) return;
-  const own = (session = { finish: null, isLast: false, stream: null, onFrame: null });
+  const own = (session = { finish: null, isLast: false, stream: null, onFrame: null, onSoundSoFar });
   stopPlaying();
   microphone.problem = null;
   enter("opening");
@@ -94,14 +114,11 @@ const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * s
 
 async function open(own) {
   if (!isSecureContext) throw failure("Insecure");
-  context ??= new AudioContext();
+  const loading = loadRecorder();
   const resumed = context.resume(); // While the press still counts as a gesture.
   // What a browser does for calls would teach a sound that other microphones do not give.
   const audio = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
-  await (loaded ??= context.audioWorklet.addModule("/console/page/capture.js").catch((error) => {
-    loaded = null;
-    throw error;
-  }));
+  await loading;
   own.stream = await navigator.mediaDevices.getUserMedia({
     audio: { ...audio, deviceId: await chosenDevice() },
   });
@@ -139,6 +156,8 @@ async function hear(own) {
       enter(utterance.speech ? "hearing" : "listening");
       showLevels(utterance.levels.slice(-METER_BARS));
       if (utterance.isOver) resolve(true);
+      else if (utterance.speech && utterance.frames.length % INTERIM_FRAMES === 0)
+        own.onSoundSoFar?.(utterance.wave(context.sampleRate));
     };
   }).finally(() => (own.finish = own.onFrame = null));
   if (!isWanted) return null;
@@ -177,6 +196,7 @@ export function microphoneView(label, start, describedBy) {
   const words = { idle: label, opening: "One moment…", listening: "Speak now", hearing: "Hearing you…" };
   const attributes = {
     type: "button",
+    "aria-keyshortcuts": "Space",
     "aria-label": label,
     "aria-describedby": describedBy,
     "aria-pressed": String(!isIdle),

@@ -1,6 +1,6 @@
 // A take stays in the browser's own storage until the server has it on its disk.
 
-import { call } from "./api.js";
+import { call, newName } from "./api.js";
 import { notify, redraw, refresh, store } from "./store.js";
 
 const UNFIT = [413, 422]; // Sending it again would not help.
@@ -37,11 +37,10 @@ export function unsent() {
     .sort((a, b) => a.time - b.time);
 }
 
-/** Resolves to {id, fault} once it is saved, {refused} if it is unfit, or {id, waiting} if it must wait. */
+/** Resolves to {id, fault, undo} once it is saved, {refused} if it is unfit, or {id, waiting} if it must wait. */
 export async function sendTake(sound, details) {
-  const id = [...crypto.getRandomValues(new Uint32Array(3))]
-    .map((n) => n.toString(36).padStart(7, "0"))
-    .join("");
+  const id = newName();
+  details = { renames: store.state.renames.length, ...details };
   const item = { take: { id, ...details }, sound: await sound.arrayBuffer(), folder: store.state.folder };
   item.time = Date.now();
   held.set(id, item);
@@ -62,7 +61,7 @@ async function sendAll() {
   for (const { take, sound } of unsent()) {
     try {
       const query = { take: JSON.stringify(take), folder: store.state.folder };
-      outcomes.set(take.id, await call("POST", "takes", { query, body: sound, patience: 20_000 }));
+      outcomes.set(take.id, await call("POST", "takes", { query, body: sound }));
     } catch (refusal) {
       if (!UNFIT.includes(refusal.status)) {
         outbox.trouble = refusal;

@@ -2,13 +2,13 @@
 
 import { openDialog } from "./dialog.js";
 import { h } from "./dom.js";
-import { choiceLabel, NO_COMMAND, valueLabel } from "./meanings.js";
+import { choiceLabel, NO_COMMAND } from "./meanings.js";
 import { store } from "./store.js";
-import { field, select } from "./widgets.js";
+import { field, select, textInput } from "./widgets.js";
 
 const A_NUMBER = "a number";
 
-/** Each intent's slots, and their choices by key: those that were typed, imported, or that takes have. */
+/** Each intent's slots, and their choices by key: those on the cards, the imported ones, and those of `start`. */
 function vocabulary(start) {
   const intents = new Map();
   const add = (intent, slots) => {
@@ -22,16 +22,8 @@ function vocabulary(start) {
     }
   };
   store.state.commands.forEach(({ intent, slots }) => add(intent, slots));
-  for (const { intent, forms, left_out } of store.imported.commands) if (!left_out) add(intent, forms.flat());
-  for (const { intent, slots } of [
-    ...store.state.takes.flatMap((take) => take.meanings),
-    ...(start ? [start] : []),
-  ]) {
-    add(
-      intent,
-      slots.map(([slot, key]) => ({ slot, choices: [{ key }] })),
-    );
-  }
+  for (const { intent, slots, left_out } of store.imported.commands) if (!left_out) add(intent, slots);
+  for (const [slot, key] of start?.slots ?? []) add(start.intent, [{ slot, choices: [{ key }] }]);
   return intents;
 }
 
@@ -58,7 +50,7 @@ export function pickMeaning(title, action, start, onPick) {
         const key = keyOf(slot, choices);
         const options = [...choices.values()].map((c) => [
           c.key,
-          c.range ? `${A_NUMBER}, ${choiceLabel(c)}` : valueLabel(c.key),
+          c.range ? `${A_NUMBER}, ${choiceLabel(c)}` : choiceLabel(c),
         ]);
         const [min, max, step] = choices.get(key)?.range ?? [];
         return h(
@@ -77,6 +69,7 @@ export function pickMeaning(title, action, start, onPick) {
               "Which number",
               h("input", { type: "number", name: place, min, max, step, required: true }),
             ),
+          choices.get(key)?.free && field("Which words", textInput({ name: place, required: true })),
         );
       }),
     ];
@@ -84,7 +77,9 @@ export function pickMeaning(title, action, start, onPick) {
   const submit = (form) => {
     const said = slots().flatMap(([slot, choices], place) => {
       const key = keyOf(slot, choices);
-      return key === null ? [] : [[slot, choices.get(key).range ? String(Number(form.get(place))) : key]];
+      if (key === null) return [];
+      const { range, free } = choices.get(key);
+      return [[slot, range || free ? JSON.stringify(range ? Number(form.get(place)) : form.get(place).trim()) : key]];
     });
     return onPick(intent === null ? null : { intent, slots: said });
   };

@@ -1,19 +1,21 @@
 // Which meaning to record next. It goes on without the server, and never changes under a speaker.
 
-import { identity } from "./meanings.js";
+import { identity, renamed } from "./meanings.js";
 import { microphone } from "./microphone.js";
 import { unsent } from "./outbox.js";
 import { redraw, store } from "./store.js";
 
 const skipped = new Set();
 let shown = null;
+/** How many renames `shown` has followed. */
+let renames = 0;
 
 /** The server's plan, less what has been skipped or is on its way there. */
 export function promptsLeft() {
   const saved = new Set(store.state.takes.map(({ id }) => id));
   const coming = unsent()
     .filter(({ take }) => !take.replacing && !saved.has(take.id))
-    .map(({ take }) => identity(take.meaning));
+    .map(({ take }) => identity(renamed(take.meaning, take.renames)));
   return store.state.prompts.filter(({ meaning }) => {
     const place = coming.indexOf(identity(meaning));
     if (place >= 0) coming.splice(place, 1);
@@ -24,6 +26,8 @@ export function promptsLeft() {
 /** {meaning, rival, replacing, isChosen}, or undefined when nothing is wanted. */
 export function currentPrompt() {
   const left = promptsLeft();
+  if (shown) shown = { ...shown, meaning: renamed(shown.meaning, renames) };
+  renames = store.state.renames.length;
   const isWanted = shown && left.some(({ meaning }) => identity(meaning) === identity(shown.meaning));
   if (!shown || !(isWanted || shown.isChosen || microphone.phase !== "idle")) shown = left[0];
   return shown;
@@ -49,6 +53,7 @@ export function unskip() {
 /** Go to the recorder with this meaning. */
 export function promptFor(meaning, replacing = null) {
   shown = { meaning, replacing, isChosen: true };
+  renames = store.state.renames.length;
   location.hash = "#record";
   redraw();
   setTimeout(() => document.querySelector(".speak")?.focus(), 50); // After a dialog has given the focus back.

@@ -1,7 +1,7 @@
 // The view in which takes are recorded, one prompt at a time.
 
 import { h } from "./dom.js";
-import { choiceLabel, inWords, meaningView } from "./meanings.js";
+import { choiceLabel, inWords, meaningView, renamed } from "./meanings.js";
 import { cancelListening, listen, microphone, microphoneView } from "./microphone.js";
 import { sendTake } from "./outbox.js";
 import { pickMeaning } from "./picker.js";
@@ -95,11 +95,12 @@ async function keep(sound) {
   notify(null);
   const details = { meaning, replacing, speaker: preferences.speaker || null, prompted: !isChosen };
   leftWhileSaving = promptsLeft().length;
+  const since = store.state.renames.length;
   const outcome = await sendTake(sound, details).finally(() => (leftWhileSaving = null));
   if (outcome.refused) return false;
   advance();
   if (outcome.fault)
-    notify(`Saved, but that take was ${outcome.fault}`, { redo: () => promptFor(meaning, outcome.id) });
+    notify(`Saved, but that take was ${outcome.fault}`, { redo: () => promptFor(renamed(meaning, since), outcome.id) });
   else announce(`${outcome.waiting ? "Kept in this browser" : "Saved"}. ${nextInWords()}`);
   return preferences.handsFree && !outcome.fault && Boolean(currentPrompt());
 }
@@ -120,12 +121,13 @@ function finished() {
       h("a.button.primary", { href: "#commands" }, "Add commands"),
     );
   }
-  const text = store.state.commands.length
+  const isRecorded = store.state.commands.some((each) => each.needs_takes);
+  const text = isRecorded
     ? `Every command and value has ${counted(store.state.settings.takes, "take")}. More make it surer.`
-    : "Imported commands need no takes. To say one your way, choose “Teach by voice” under Commands.";
+    : "These commands need no takes. To say one in your own words or accent, record it here.";
   const onward = h("a.button.primary", { href: "#try" }, icon("try"), "Try it");
   return emptyCard(
-    "All recorded",
+    isRecorded ? "All recorded" : "Nothing needs recording",
     text,
     onward,
     more,
@@ -136,7 +138,7 @@ function finished() {
 function lackingCard() {
   const wanted = store.state.settings.takes;
   const lacking = new Map();
-  for (const { intent, takes, slots } of store.state.commands) {
+  for (const { intent, takes, slots } of store.state.commands.filter((each) => each.needs_takes)) {
     if (takes < wanted) lacking.set(JSON.stringify([intent]), [intent, takes]);
     for (const { slot, choices } of slots) {
       for (const choice of choices.filter((each) => each.takes < wanted)) {

@@ -74,7 +74,7 @@ function itemRow({ id, result }) {
   return h(
     "li",
     { key: id },
-    playButton(`/console/review/${id}`, `the utterance of ${time}`),
+    playButton(`console/review/${id}`, `the utterance of ${time}`),
     h(
       "div.grow",
       result?.meaning ? meaningView(result.meaning) : h("strong", "Not understood"),

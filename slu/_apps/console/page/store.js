@@ -1,15 +1,17 @@
 // What the page knows. The server's state is fetched whole, so that every tab shows the same.
 
-import { call } from "./api.js";
+import { call, newName } from "./api.js";
 
 const POLL_PATIENCE_MS = 15_000;
+const RESENDINGS = 5;
+const NO_IMPORTS = { commands: [], omissions: [] };
 
 export const store = {
   state: null,
   /** Why the state could not be fetched: a Refusal. */
   trouble: null,
-  imported: { commands: [], omissions: [], problem: null },
-  /** {text, undo, isError} */
+  imported: NO_IMPORTS,
+  /** {text, undo, isUndoing, redo, isError} */
   notice: null,
 };
 
@@ -52,23 +54,13 @@ async function fetchState() {
   try {
     state = await call("GET", "state", { query, patience: POLL_PATIENCE_MS });
     if (state && state.imports.stamp !== store.state?.imports.stamp)
-      store.imported = await fetchImported(state);
+      store.imported = state.imports.names.length ? await call("GET", "imports") : NO_IMPORTS;
     store.state = state ?? store.state;
     store.trouble = null;
   } catch (refusal) {
     store.trouble = refusal;
   }
   if (state || store.trouble?.message !== before) redraw();
-}
-
-async function fetchImported(state) {
-  const nothing = { commands: [], omissions: [], problem: null };
-  try {
-    return state.imports.names.length ? await call("GET", "imports") : nothing;
-  } catch (refusal) {
-    if (!refusal.status) throw refusal;
-    return { ...nothing, problem: refusal.message };
-  }
 }
 
 export function announce(text) {
@@ -79,19 +71,26 @@ export function announce(text) {
 
 export function notify(text, more = {}) {
   store.notice = text ? { text, ...more } : null;
-  if (text) announce(more.undo ? `${text}. Control Z undoes it.` : text);
+  if (text) announce(more.undo && !more.isUndoing ? `${text}. Control Z undoes it.` : text);
   redraw();
 }
 
 /** Send a change, and show what came of it. A refusal is thrown. */
-export async function change(method, path, options) {
-  try {
-    const answer = await call(method, path, options);
-    await refresh();
-    if (answer?.label) notify(answer.label, { undo: answer.undo });
-  } catch (refusal) {
-    await refresh();
-    throw refusal;
+export async function change(method, path, { query, isUndoing, ...options } = {}) {
+  const named = { ...options, query: { ...query, request: newName() } };
+  const answer = await sendUntilAnswered(method, path, named).finally(refresh);
+  if (answer?.label) notify(answer.label, { undo: answer.undo, isUndoing });
+}
+
+/** The server may be restarting. It does a named request once, however often it arrives. */
+async function sendUntilAnswered(method, path, options) {
+  for (let left = RESENDINGS; ; left--) {
+    try {
+      return await call(method, path, options);
+    } catch (refusal) {
+      if (refusal.status || !left) throw refusal;
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+    }
   }
 }
 
@@ -108,5 +107,12 @@ export async function attempt(work) {
 
 export const sendEdit = (json) => change("POST", "edit", { json });
 export const edit = (json) => attempt(() => sendEdit(json));
-export const undo = (id) => attempt(() => change("POST", `undo/${id}`));
+export const undo = (id, isUndoing = true) => attempt(() => change("POST", `undo/${id}`, { isUndoing }));
 export const learn = (afresh = false) => attempt(() => change("POST", "learn", { query: { afresh } }));
+
+/** Undo what the notice tells of, or else the newest change that still stands. */
+export function undoLast() {
+  const { notice, state } = store;
+  const id = (!notice?.isUndoing && notice?.undo) || state?.changes.find((each) => !each.undone_by)?.id;
+  return id ? undo(id) : notify("There is nothing to undo.");
+}

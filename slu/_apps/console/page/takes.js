@@ -23,7 +23,7 @@ export function labelsView(take) {
 }
 
 export function playTake(take) {
-  const url = `/console/takes/sound?${new URLSearchParams({ take: take.id })}`;
+  const url = `console/takes/sound?${new URLSearchParams({ take: take.id })}`;
   return !take.typed && !take.problem && playButton(url, takeInWords(take));
 }
 

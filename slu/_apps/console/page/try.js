@@ -2,16 +2,18 @@
 
 import { call } from "./api.js";
 import { h } from "./dom.js";
-import { identity, inWords, meaningView } from "./meanings.js";
-import { cancelListening, listen, microphoneView } from "./microphone.js";
+import { identity, inWords, meaningView, renamed } from "./meanings.js";
+import { cancelListening, listen, microphone, microphoneView } from "./microphone.js";
 import { sendTake } from "./outbox.js";
 import { pickMeaning } from "./picker.js";
 import { playButton } from "./player.js";
-import { announce, attempt, change, preferences, redraw, store, watch } from "./store.js";
-import { bar, button, fileButton, heading, icon, noModelCard, percent } from "./widgets.js";
+import { announce, edit, preferences, redraw, store, undo, watch } from "./store.js";
+import { bar, button, fileButton, heading, icon, noModelCard, percent, textInput } from "./widgets.js";
 
-/** {sound, url, version, result, problem, correction: {meaning, id, version}} */
+/** {sound, url, text, version, result, problem, correction: {meaning, renames, id, undo, isLearned}} */
 let trial = null;
+/** The reading of the speech so far: {meaning, isAsking}. It is only ever shown. */
+let interim = {};
 
 // The last sound is heard again by each new model, so that a correction can be seen to work.
 watch(() => {
@@ -20,10 +22,28 @@ watch(() => {
     parse(trial);
 });
 
-function begin(sound) {
-  if (trial) URL.revokeObjectURL(trial.url);
-  trial = { sound, url: URL.createObjectURL(sound) };
+function begin(sound, text = null) {
+  if (trial?.url) URL.revokeObjectURL(trial.url);
+  trial = { sound, text, url: text === null && URL.createObjectURL(sound) };
   redraw();
+}
+
+function beginTyped(event) {
+  event.preventDefault();
+  cancelListening();
+  const text = event.target.elements.text.value;
+  begin(new Blob([JSON.stringify({ text })]), text);
+}
+
+function beginSpoken() {
+  const own = (interim = {});
+  listen(begin, async (sound) => {
+    if (own.isAsking || !store.state.model) return;
+    own.isAsking = true;
+    const result = await call("POST", "try", { query: { interim: true }, body: sound }).catch(() => null);
+    Object.assign(own, { isAsking: false, meaning: result?.meaning ?? result?.partial?.meaning ?? own.meaning });
+    redraw();
+  });
 }
 
 async function parse(own) {
@@ -33,7 +53,7 @@ async function parse(own) {
     (refusal) => ({ result: null, problem: refusal.message }),
   );
   if (own !== trial || own.version !== version) return;
-  Object.assign(own, answer, { heardBy: version });
+  Object.assign(own, answer);
   announce(
     own.problem ??
       `${title(own)}${own.result.meaning ? `: ${inWords(own.result.meaning)}, ${percent(own.result.confidence)} sure` : ""}`,
@@ -44,34 +64,37 @@ async function parse(own) {
 
 async function correct(meaning) {
   const own = trial;
-  const details = {
-    meaning,
-    checked: true,
-    speaker: preferences.speaker || null,
-    replacing: own.correction?.id ?? null,
-  };
-  const version = store.state.model.version;
-  const outcome = await sendTake(own.sound, details);
-  if (outcome.refused) return;
-  own.correction = { meaning, id: outcome.id, version };
-  announce("Kept as a take. Learning from it.");
+  const correction = (own.correction = { meaning, renames: store.state.renames.length });
+  announce("Learning from it.");
+  redraw();
+  const outcome = await sendTake(own.sound, { meaning, checked: true, speaker: preferences.speaker || null });
+  if (outcome.refused) own.correction = null;
+  else if (!outcome.waiting) {
+    await parse(own);
+    Object.assign(correction, outcome, { isLearned: true });
+  }
   redraw();
 }
 
-async function takeBack() {
-  const own = trial;
-  const json = { do: "remove take", take: own.correction.id };
-  if (await attempt(() => change("POST", "edit", { json }))) own.correction = null;
-  redraw();
+function takeBack({ id, undo: change }) {
+  return change ? undo(change) : edit({ do: "remove take", take: id });
+}
+
+/** A correction that has been undone, here or in another tab, is no longer shown. */
+function standing(correction) {
+  const { takes, changes } = store.state;
+  const isUndone = changes.some(({ id, undone_by }) => id === correction?.undo && undone_by);
+  const isGone = correction?.isLearned && (isUndone || !takes.some(({ id }) => id === correction.id));
+  return isGone ? null : correction;
 }
 
 export function tryView() {
   const { model, learning } = store.state;
   const lead = heading(
     "Try",
-    "Say a command, and see what it makes of it. Nothing is switched, and nothing is kept unless you say so.",
+    "Say or type a command, and see what it makes of it. Nothing is switched, and nothing is kept unless you say so.",
   );
-  if (!model && !["learning", "behind"].includes(learning.status)) {
+  if (!model && learning.status !== "learning") {
     return [lead, noModelCard()];
   }
   return [
@@ -79,7 +102,18 @@ export function tryView() {
     h(
       "section.card.stage.small",
       { "aria-label": "Your voice" },
-      microphoneView("Speak", () => listen(begin)),
+      microphoneView("Speak", beginSpoken),
+      h(
+        "p.interim",
+        { "aria-hidden": "true" },
+        microphone.phase === "hearing" && interim.meaning && ["So far: ", meaningView(interim.meaning)],
+      ),
+      h(
+        "form.add",
+        { onsubmit: beginTyped },
+        textInput({ name: "text", required: true, "aria-label": "Type a sentence", placeholder: "or type a sentence" }),
+        h("button", "Try it"),
+      ),
       h(
         "div.row.centred",
         fileButton(
@@ -93,14 +127,17 @@ export function tryView() {
   ];
 }
 
-function title({ result, correction, heardBy }) {
-  const isNew = correction && heardBy > correction.version;
+function title(own) {
+  const { result } = own;
+  const correction = standing(own.correction);
+  const isNew = correction?.isLearned;
   if (result.meaning) return isNew ? "Now understood as" : "Understood as";
   return isNew && !correction.meaning ? "Now ignored" : "Not understood";
 }
 
 function resultView(own) {
-  const { result, problem, correction } = own;
+  const { result, problem } = own;
+  const correction = standing(own.correction);
   if (problem) return h("p.callout.bad", problem);
   if (!result)
     return h(
@@ -109,9 +146,11 @@ function resultView(own) {
     );
   const { meaning, confidence, partial, alternatives } = result;
   return [
-    h("div.row", h("h2.grow", title(own)), playButton(own.url, "what was said")),
+    h("div.row", h("h2.grow", title(own)), own.url && playButton(own.url, "what was said")),
     meaning && [h("p.prompt", meaningView(meaning)), confidenceView(confidence, "good")],
     !meaning && h("p.note", "Nothing would be done."),
+    own.text !== null && h("p.why", "You typed: ", h("q", h("bdi", own.text))),
+    result.transcript && h("p.why", "It heard: ", h("q", h("bdi", result.transcript))),
     partial &&
       h(
         "p.why",
@@ -119,7 +158,7 @@ function resultView(own) {
         meaningView(partial.meaning),
         partial.lacks.length > 0 && [", but not ", h("bdi", partial.lacks.join(", "))],
       ),
-    correction ? correctionView(own) : verdictButtons(meaning, partial?.meaning ?? alternatives[0]?.meaning),
+    correction ? correctionView(correction, result) : verdictButtons(meaning, partial?.meaning ?? alternatives[0]?.meaning),
     alternatives.length > 0 && [
       h("h3", meaning ? "Or perhaps" : "The nearest"),
       h("ul.list", alternatives.map(alternativeRow)),
@@ -140,20 +179,21 @@ function verdictButtons(meaning, nearest) {
   );
 }
 
-function correctionView({ correction, result, heardBy }) {
-  const isLearned = heardBy > correction.version && store.state.learning.status !== "learning";
-  const isRight = identity(result.meaning) === identity(correction.meaning);
+function correctionView(correction, result) {
+  const { isLearned } = correction;
+  const meaning = renamed(correction.meaning, correction.renames);
+  const isRight = identity(result.meaning) === identity(meaning);
   const outcome = !isLearned
     ? "Learning it…"
     : isRight
       ? "Learned."
-      : "Learned, but it needs more takes like this one.";
+      : "It is kept, but it needs more takes like this one.";
   return h(
     "div.callout.row",
     { class: isLearned && isRight ? "good" : "" },
     isLearned && isRight && icon("right"),
-    h("div.grow", h("p", outcome), meaningView(correction.meaning)),
-    button("Take it back", takeBack),
+    h("div.grow", h("p", outcome), meaningView(meaning)),
+    button("Take it back", () => isLearned && takeBack(correction), { "aria-disabled": !isLearned && "true" }),
   );
 }
 

@@ -95,8 +95,9 @@ export function emptyCard(title, text, ...actions) {
 }
 
 export function noModelCard() {
-  const record = h("a.button.primary", { href: "#record" }, "Record");
-  return emptyCard("Nothing has been learned yet", "Record a few takes first.", record);
+  const commands = h("a.button.primary", { href: "#commands" }, "Commands");
+  const record = h("a.button", { href: "#record" }, "Record");
+  return emptyCard("Nothing has been learned yet", "Type a sentence or record a few takes first.", commands, record);
 }
 
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;

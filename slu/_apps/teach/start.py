@@ -1,0 +1,207 @@
+"""`start/`: the starting model, which holds whatever the folder's takes and sentences cannot teach again.
+
+A model may come from elsewhere, or be changed by hand, by `slu update` or by `slu forget`. The folder then
+adopts it: the model is copied to `start/`, its commands join the folder's, and learning goes on from it.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from slu._alignment_record import AlignmentRecord
+from slu._apps.teach import edits
+from slu._apps.teach.commands import following
+from slu._apps.teach.receipt import Receipt, fingerprint, read_receipt
+from slu._apps.teach.sentences import SOURCE
+from slu._apps.teach.takes import digest
+from slu._apps.teach.workbook import Draft, Workbook
+from slu._errors import SluError
+from slu._example import Example
+from slu._grammar.commands import Commands, beyond, choice_key, commands_from_json, commands_to_json, merged
+from slu._grammar.outline import outline_of
+from slu._grammar.rewriting import with_children
+from slu._grammar.tree import Expression, Grammar, IntentTag, Tagged
+from slu._grammar.walking import children
+from slu._meaning import Meaning
+from slu._model.bars import Bars
+from slu._model.model import Model
+from slu._model.parts import Acoustics, Format1Acoustics, ModelParts
+from slu._model.storage import GRAMMAR_FILE
+from slu._templates.library_file import read_stored, write_stored
+
+
+def receipt_of(workbook: Workbook, model: Model) -> tuple[Receipt, bool]:
+    """What the model has learned of the folder, and whether it holds nothing else that would be lost."""
+    parts, stored = model._parts, read_receipt(model._parts.receipt)
+    if stored and stored.folder and stored.folder == workbook.identity:
+        return stored, stored.changes == parts.changes
+    # The model has no receipt of this folder, or one from before receipts named their folder.
+    takes = {fingerprint(take.example) for take in workbook.takes() if take.example}
+    examples = {fingerprint(record.example): record.example for record in parts.alignments}
+    own = [key for key in examples if key in takes or _is_clip_of(workbook, examples[key])]
+    receipt = Receipt(examples=own, renames=len(workbook.wanted.renames))
+    holds_more = bool(parts.edited) or len(own) < len(examples)
+    if not stored or not (workbook.manifest.exists() or workbook.imports.names()):
+        is_taught = parts.changes and not isinstance(parts.acoustics, Format1Acoustics)
+        return receipt, bool(own) and not (holds_more or is_taught or parts.templates)
+    sources = (source.name for source in read_stored(parts.templates).templates.sources)
+    receipt.sources = [name for name in sources if name == SOURCE or Path(name).parent.name == "templates"]
+    receipt.added, receipt.checked, receipt.recipe = stored.added, stored.checked, stored.recipe
+    content = digest([model.intents, len(parts.lexicon), len(parts.alignments), parts.templates])
+    is_ours = bool(own or workbook.imports.names())
+    return receipt, is_ours and not (holds_more or stored.edited) and stored.content == content
+
+
+def obeyed_by(model: Model) -> Commands:
+    return model._parts.bars.left_of(outline_of(model._parts.grammar).commands)
+
+
+def adoption(workbook: Workbook, model: Model) -> tuple[Receipt, Commands, Commands]:
+    """For a model that was changed from outside: its receipt as a starting model, and the commands that the
+    folder gains and loses by it."""
+    base, obeyed, allowed = receipt_of(workbook, model)[0], obeyed_by(model), workbook.allowed()
+
+    def as_named_now(commands: Commands) -> Commands:
+        renames = workbook.wanted.renames[base.renames :]
+        return {following(renames, Meaning(intent)).intent: slots for intent, slots in commands.items()}
+
+    now, before = as_named_now(obeyed), as_named_now(commands_from_json(base.obeyed))
+    if base.folder:
+        gone = beyond(before, now)
+        gained = beyond(now, {i: beyond(before, gone).get(i, {}) for i in before})
+        lost = _lost(allowed, before, now)
+    else:
+        left_out = workbook.imports.left_out()
+        gained, lost = {i: slots for i, slots in beyond(now, allowed).items() if i not in left_out}, {}
+    inherited = {intent: obeyed[intent] for intent in _inherited_intents(model._parts, base, obeyed)}
+    changes = {
+        "obeyed": commands_to_json(obeyed),
+        "inherited": commands_to_json(inherited),
+        "has_start": True,
+    }
+    return base.model_copy(update=changes), gained, lost
+
+
+def adopt(workbook: Workbook, model: Model) -> None:
+    """Make the folder's changed model its starting model. The caller holds the model's lock.
+
+    The model's new receipt is written last, so after a kill this is simply done again.
+    """
+    receipt, gained, lost = adoption(workbook, model)
+
+    def follow(draft: Draft) -> None:
+        takes = draft.takes
+        for intent, slots in lost.items():
+            if not slots:
+                edits.remove_command(draft, intent, imported=True)
+            for slot, choices in slots.items():
+                for choice in choices:
+                    with suppress(SluError):  # Only the imports' own values can be left out one by one.
+                        edits.remove_values(draft, intent, slot, choice_key(choice))
+        if GRAMMAR_FILE in model._parts.edited:
+            draft.takes = takes  # Unlike `slu forget`, an edit of the grammar says nothing about recordings.
+        draft.wanted.commands = merged(draft.wanted.commands, gained)
+        edits.choose(draft, {"use_start": True})
+        draft.label = "Removed what the model was made to forget" if lost else None
+
+    workbook.change(follow)
+    receipt.folder = workbook.identity or ""
+    receipt.put_into(model).save(workbook.start, force=True)
+    receipt.put_into(model).save(workbook.model)
+
+
+def starting_model(
+    workbook: Workbook, receipt: Receipt, takes: Mapping[str, Example], allowed: Commands
+) -> tuple[Model, set[str]]:
+    """The starting model less what the folder no longer has, and the fingerprints of the takes that it knows.
+
+    A take cannot be unlearned alone, so a command that has lost one is forgotten and then taught again.
+    """
+    parts, renames = Model.load(workbook.start)._parts, workbook.wanted.renames[receipt.renames :]
+    was_take = [fingerprint(record.example) in receipt.examples for record in parts.alignments]
+    names = {intent: following(renames, Meaning(intent)).intent for intent in receipt.inherited}
+    parts = _renamed(replace(parts, bars=Bars(), templates=_without_sources(parts, receipt.sources)), names)
+    own = [record for record, is_take in zip(parts.alignments, was_take, strict=True) if is_take]
+    stale = _intents_of(record for record in own if fingerprint(record.example) not in takes)
+    unwanted = {*names.values(), *_intents_of(own)} - allowed.keys()
+    model = Model(parts)
+    for intent in sorted((unwanted | (stale - {*names.values()})).intersection(model.intents)):
+        try:
+            model = model.forget(intent=intent)
+        except SluError:  # It was the last command, or the model cannot forget and it will be barred.
+            model = _blank(model) if len(model.intents) == 1 else model
+    return model, {fingerprint(record.example) for record in model._parts.alignments}
+
+
+def _is_clip_of(workbook: Workbook, example: Example) -> bool:
+    audio = example.audio
+    return audio is not None and audio.is_file() and audio.resolve().parent == workbook.clips.resolve()
+
+
+def _lost(allowed: Commands, before: Commands, now: Commands) -> Commands:
+    """What the folder allows, and the model no longer obeys. An intent without slots is lost whole."""
+    never = beyond(allowed, before)
+    missing = {i: slots for i, slots in beyond(allowed, now).items() if i in before}
+    partly = {i: slots for i, slots in beyond(missing, never).items() if slots}
+    return partly | {intent: {} for intent in missing if intent not in now}
+
+
+def _inherited_intents(parts: ModelParts, base: Receipt, obeyed: Commands) -> list[str]:
+    """Those of which the model knows more than the folder told it."""
+    if GRAMMAR_FILE in parts.edited:
+        return list(obeyed)
+    known, told, others = set(base.examples), set[str | None](), set[str | None]()
+    for record in parts.alignments:
+        (told if fingerprint(record.example) in known else others).update(_intents_of([record]))
+    for source in read_stored(parts.templates).templates.sources:
+        (told if source.name in base.sources else others).update(block.intent for block in source.blocks)
+    return [intent for intent in obeyed if intent in others or intent not in told]
+
+
+def _intents_of(records: Iterable[AlignmentRecord]) -> set[str]:
+    return {record.meaning.intent for record in records if record.meaning}
+
+
+def _without_sources(parts: ModelParts, names: Collection[str]) -> str | None:
+    """The next update then takes out whatever of these templates is not given again."""
+    if not names:
+        return parts.templates
+    stored = read_stored(parts.templates)
+    kept = tuple(source for source in stored.templates.sources if source.name not in names)
+    return write_stored(replace(stored, templates=replace(stored.templates, sources=kept)))
+
+
+def _renamed(parts: ModelParts, names: Mapping[str, str]) -> ModelParts:
+    if all(old == new for old, new in names.items()):
+        return parts
+
+    def meaning(old: Meaning) -> Meaning:
+        return Meaning(names.get(old.intent, old.intent), old.slots)
+
+    def rule(part: Expression) -> Expression:
+        if isinstance(part, Tagged):
+            tags = (
+                IntentTag(names.get(t.intent, t.intent)) if isinstance(t, IntentTag) else t for t in part.tags
+            )
+            return Tagged(rule(part.item), tuple(tags))
+        return with_children(part, list(map(rule, children(part)))) if children(part) else part
+
+    alignments = [
+        replace(
+            record,
+            example=replace(record.example, meanings=tuple(map(meaning, record.example.meanings))),
+            meaning=record.meaning and meaning(record.meaning),
+        )
+        for record in parts.alignments
+    ]
+    grammar = Grammar({name: rule(body) for name, body in parts.grammar.rules.items()}, parts.grammar.root)
+    return replace(parts, grammar=grammar, alignments=alignments)
+
+
+def _blank(model: Model) -> Model:
+    """It keeps the settings, the pronunciations and the refusals."""
+    parts = model._parts
+    acoustics = replace(parts.acoustics, statistics={}) if isinstance(parts.acoustics, Acoustics) else None
+    blank = replace(parts, grammar=Grammar({}, ""), alignments=(), templates=None, loaded_files={})
+    return Model(replace(blank, acoustics=acoustics, settings=replace(parts.settings, learner="alignment")))
