@@ -254,3 +254,30 @@ def test_a_format_1_model_from_sound_still_reads_text(format_1_model):
     assert model.parse_text("turn off the kitchen light").meaning == off
     assert not model.parse_text("don't turn off the kitchen light").understood
     assert not model.parse_text("turn off the kitchen light tomorrow").understood
+
+
+def orders(count):
+    rng = random.Random(0)
+    for _ in range(count):
+        name, colour = rng.choice(["tiger", "baron", "eagle"]), rng.choice(["blue", "red", "green", "white"])
+        number, word = rng.choice([(2, "two"), (5, "five"), (6, "six"), (8, "eight")])
+        yield taught(f"ready {name} go to {colour} {word} now", "go", name=name, colour=colour, number=number)
+
+
+@pytest.mark.parametrize("names", [("tiger", "tiger"), ("tiger", "baron")])
+def test_an_example_that_was_cut_short_gives_no_values_that_were_never_said(names):
+    cut = [taught(f"ready {name}", "go", name=name, colour="blue", number=6) for name in names]
+    model = slu.learn([*cut, *orders(118)], encoder="none")
+    assert not any(model.parse_text(f"ready {name}").understood for name in ("tiger", "baron", "eagle"))
+    assert [record.meaning for record in model._parts.alignments[:2]] == [None, None]
+    assert model.parse_text("ready eagle go to blue six now").slots == cut[0].meanings[0].slots | {
+        "name": "eagle"
+    }
+
+
+def test_a_value_may_go_unsaid_if_it_is_a_common_default_or_has_a_wording_of_its_own():
+    default = [taught("ready tiger", "go", name="tiger", colour="blue", number=6)] * 12
+    idiom = taught("ready baron head home", "go", name="baron", colour="red", number=2)
+    model = slu.learn([*default, idiom, *orders(60)], encoder="none")
+    assert model.parse_text("ready tiger").meaning == default[0].meanings[0]
+    assert model.parse_text("ready baron head home").meaning == idiom.meanings[0]

@@ -3,15 +3,19 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from functools import cache
+from itertools import pairwise, product
 
 from slu._learn.induction.alignment import Alignment, Candidate, Entry, Form, Frame, Referent, Role, Token
-from slu._learn.induction.typed.sentences import Corpus, Sentence
+from slu._learn.induction.typed.sentences import TAKEN, Corpus, Sentence
 
 _OUTVOTED = 3
 """A label is doubted if the same words have another this many times as often."""
+_DEFAULT_SHARE = 0.1
+"""A value without words is believed if it has this many examples for each one that says another value."""
 _WRONG_LABEL_REGRET = 30.0
-_EDGE = -1
+_EDGE = TAKEN
+"""Stands for the start or end of a sentence, and is no word's number."""
 
 _Span = tuple[int, int]
 _Neighbour = tuple[str, str, bool, int]
@@ -29,7 +33,7 @@ def alignments_of(corpus: Corpus) -> list[Alignment]:
         for neighbour in _neighbours(sentence, slot, options[0])
     )
     aligned = {sentence: _align(sentence, spans, neighbours) for sentence, spans in choices.items()}
-    doubted = _doubted(aligned)
+    doubted = _doubted(aligned) | _cut_short(aligned)
     by_utterance: dict[int, list[Alignment]] = defaultdict(list)
     for sentence, alignment in aligned.items():
         for utterance in sentence.utterances:
@@ -131,3 +135,38 @@ def _hides_a_value(
         for form in sentence.ngrams(lengths)
         for (slot, referent), count in owners.get(form, {}).items()
     )
+
+
+def _cut_short(aligned: dict[Sentence, Alignment]) -> set[Sentence]:
+    """Those with a value that nothing in their words accounts for, such as "go to" labelled `colour: blue`.
+
+    Many other examples have the same carrier words and go on to say another value. A value that is often
+    left out in this way is a default, and one that comes with words of its own ("full blast") is an idiom.
+    """
+    saying: dict[tuple[str, str, int], set[Sentence]] = defaultdict(set)
+    unsaid: Counter[tuple[str, str, Referent]] = Counter()
+    for sentence, alignment in aligned.items():
+        intent, constants = alignment.candidate.frame
+        unsaid.update({(intent, *constant): len(sentence.utterances) for constant in constants})
+        for slot, word in product(sentence.meaning.slots.keys() - dict(constants), [_EDGE, *sentence.words]):
+            saying[intent, slot, word].add(sentence)
+
+    @cache
+    def is_outvoted(intent: str, slot: str, referent: Referent, carriers: frozenset[int]) -> bool:
+        longer = set.intersection(*sorted((saying[intent, slot, word] for word in carriers), key=len))
+        others = sum(len(each.utterances) for each in longer if slot not in each.slots.get(referent, ()))
+        return unsaid[intent, slot, referent] < _DEFAULT_SHARE * others
+
+    def is_idiom(sentence: Sentence, alignment: Alignment, slot: str) -> bool:
+        unspelled = (token for token in alignment.tokens if token.entry.owner not in sentence.spelled)
+        return not all(
+            saying[sentence.meaning.intent, slot, w] for each in unspelled for w in each.entry.form
+        )
+
+    return {
+        sentence
+        for sentence, alignment in aligned.items()
+        for slot, referent in alignment.candidate.frame.constants
+        if not is_idiom(sentence, alignment, slot)
+        and is_outvoted(sentence.meaning.intent, slot, referent, frozenset([_EDGE, *sentence.free]))
+    }
