@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from slu._audio.mel import mel_filters
 from slu._errors import SluError
-from slu._types import SAMPLE_RATE, Floats
 
 PREFIX = "encoder/"
 WINDOW = 400
@@ -37,7 +37,7 @@ def fetch_encoder(name_or_folder: str | Path, layers: int = LAYERS) -> dict[str,
     config_path, weights_path = find_files(str(name_or_folder), _FILES, "encoder")
     heads, available = _read_config(config_path)
     arrays = _read_weights(weights_path, min(layers, available))
-    arrays["mel_filters"] = _mel_filters(arrays["conv1.weight"].shape[1])
+    arrays["mel_filters"] = mel_filters(arrays["conv1.weight"].shape[1], WINDOW)
     arrays["heads"] = np.array(heads)
     return {PREFIX + name: array for name, array in arrays.items()}
 
@@ -45,16 +45,6 @@ def fetch_encoder(name_or_folder: str | Path, layers: int = LAYERS) -> dict[str,
 def is_default(arrays: Mapping[str, NDArray[Any]]) -> bool:
     """Whether these are the default encoder's weights, the only ones that the head can read."""
     return zlib.crc32(arrays.get(f"{PREFIX}layers.{LAYERS - 1}.fc2.bias", np.zeros(0)).tobytes()) == _CHECKSUM
-
-
-def _mel_filters(bands: int) -> Floats:
-    """[band, frequency bin]: Slaney's triangles of equal area, even below 1 kHz and logarithmic above."""
-    step = np.log(6.4) / 27
-    mels = np.linspace(0, 15 + np.log(SAMPLE_RATE / 2 / 1000) / step, bands + 2)
-    edges = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp(step * (mels - 15)))
-    bins = np.fft.rfftfreq(WINDOW, 1 / SAMPLE_RATE)
-    corners = np.lib.stride_tricks.sliding_window_view(edges, 3)
-    return np.array([np.interp(bins, at, (0, 2 / (at[2] - at[0]), 0)) for at in corners], np.float32)
 
 
 def find_files(name: str, files: Sequence[str], role: str) -> list[Path]:

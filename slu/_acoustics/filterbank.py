@@ -1,12 +1,11 @@
-"""Log mel spectra: the adapted network's view of the sound."""
-
-from functools import cache
+"""Log mel spectra: the input of the head that needs no encoder, and of format 1's network."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from slu._acoustics.pcm import FRAME, levelled
-from slu._types import SAMPLE_RATE, Floats, Samples
+from slu._audio.mel import mel_filters
+from slu._types import Floats, Samples
 
 BANDS = 40
 
@@ -15,15 +14,6 @@ _FFT = 512
 _LOWEST, _HIGHEST = 60.0, 7600.0
 _SPREAD = 3.0
 """About the standard deviation of a band's log power."""
-
-
-@cache
-def _filters() -> Floats:
-    """[frequency bin, band]: triangles, evenly spaced in mel."""
-    edges = np.linspace(np.log1p(_LOWEST / 700), np.log1p(_HIGHEST / 700), BANDS + 2)
-    bins = np.log1p(np.fft.rfftfreq(_FFT, 1 / SAMPLE_RATE) / 700)
-    triangles: Floats = np.maximum(0, 1 - np.abs(bins[:, None] - edges[1:-1]) / (edges[1] - edges[0]))
-    return triangles.astype(np.float32)
 
 
 def filterbank(samples: Samples) -> Floats:
@@ -36,7 +26,8 @@ def filterbank(samples: Samples) -> Floats:
     emphasised = signal[1:] - np.float32(0.97) * signal[:-1]
     windows = sliding_window_view(emphasised, _WINDOW)[::FRAME][: 2 * frames]
     spectra = np.fft.rfft(windows * np.hamming(_WINDOW).astype(np.float32), _FFT)
-    power = (np.square(spectra.real) + np.square(spectra.imag)) @ _filters() + 1
+    filters = mel_filters(BANDS, _FFT, _LOWEST, _HIGHEST, "htk")
+    power = (np.square(spectra.real) + np.square(spectra.imag)) @ filters.T + 1
     logs = np.log(power)
     weights = np.exp(logs[:, : BANDS * 3 // 4].mean(1) / 2)
     features: Floats = (logs - weights @ logs / weights.sum()) / _SPREAD + 1

@@ -2,23 +2,21 @@
 
 import base64
 import io
-from functools import cache
 
 import numpy as np
 import soundfile
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
-from slu._types import SAMPLE_RATE, Floats, Samples
+from slu._audio.mel import mel_filters
+from slu._types import SAMPLE_RATE, Samples
 
 _PEAK = 0.8  # Every excerpt plays equally loud.
 _FADE = SAMPLE_RATE // 100  # A cut in running speech would click.
 _WINDOW = np.hanning(320)
 _HOP = 80
 _FFT_SIZE = 512
-_BIN_HERTZ = SAMPLE_RATE / _FFT_SIZE
 _BANDS = 96
-_MEL_CORNER = 700.0  # Hertz: the scale is linear below, and logarithmic above.
 _RANGE_DB = 60.0
 _WIDEST = 900
 _COLOURS = np.array([(16, 19, 38), (52, 42, 120), (150, 58, 140), (240, 120, 90), (255, 236, 170)])
@@ -38,7 +36,7 @@ def spectrogram_address(samples: Samples) -> str:
     # Differencing lifts the high bands, where speech is weak.
     emphasised = np.pad(np.diff(samples), len(_WINDOW) // 2 + 1)
     frames = sliding_window_view(emphasised, len(_WINDOW))[::_HOP]
-    power = _mel_filters() @ np.abs(np.fft.rfft(frames * _WINDOW, _FFT_SIZE)).T ** 2
+    power = mel_filters(_BANDS, _FFT_SIZE) @ np.abs(np.fft.rfft(frames * _WINDOW, _FFT_SIZE)).T ** 2
     decibels = 10 * np.log10(power[::-1] + 1e-12)
     shade = 1 + (decibels - max(decibels.max(), -60)) / _RANGE_DB
     stops = np.linspace(0, 1, len(_COLOURS))
@@ -47,15 +45,6 @@ def spectrogram_address(samples: Samples) -> str:
     file = io.BytesIO()
     image.resize((min(image.width, _WIDEST), image.height)).save(file, "JPEG", quality=80)
     return _address("image/jpeg", file)
-
-
-@cache
-def _mel_filters() -> Floats:
-    """[bands, bins]: triangles of equal area, evenly spaced on the mel scale."""
-    edges = np.geomspace(_MEL_CORNER, _MEL_CORNER + SAMPLE_RATE / 2, _BANDS + 2) - _MEL_CORNER
-    hertz = np.fft.rfftfreq(_FFT_SIZE, 1 / SAMPLE_RATE)
-    triangles = np.array([np.interp(hertz, edges[band : band + 3], (0, 1, 0)) for band in range(_BANDS)])
-    return np.asarray(triangles / triangles.sum(axis=1, keepdims=True) / _BIN_HERTZ, np.float32)
 
 
 def _address(kind: str, file: io.BytesIO) -> str:
