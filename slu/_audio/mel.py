@@ -41,7 +41,9 @@ def mel_filters(
 
 
 def _slaney_mels(hertz: NDArray[np.float64]) -> NDArray[np.float64]:
-    return 15 * np.minimum(hertz, _KNEE) / _KNEE + np.log(np.maximum(hertz, _KNEE) / _KNEE) / _LOG_STEP
+    return np.where(
+        hertz < _KNEE, 15 * hertz / _KNEE, 15 + np.log(np.maximum(hertz, _KNEE) / _KNEE) / _LOG_STEP
+    )
 
 
 def _slaney_hertz(mels: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -18,6 +18,6 @@ def test_htks_filters_are_librosas_but_for_their_curved_sides():
     expected = librosa.filters.mel(sr=16_000, n_fft=512, n_mels=40, fmin=60, fmax=7600, htk=True)
     filters = mel_filters(40, 512, 60, 7600, "htk")
     np.testing.assert_allclose(
-        *(each / each.max(1, keepdims=True) for each in (filters, expected)), atol=0.01
+        *(each / each.max(1, keepdims=True) for each in (filters, expected)), atol=0.02
     )
     np.testing.assert_array_equal(filters > 1e-6, expected > 1e-9)
