@@ -50,7 +50,7 @@ class Result:
     audio: str | None = None
     """The file, if the utterance came from one."""
     start: Seconds | None = None
-    """Where the utterance starts, if it was cut from a long recording or a stream."""
+    """Where it starts, if it was cut from a recording or a stream, or is one of several commands."""
     end: Seconds | None = None
     understood: bool = False
     intent: str | None = None
@@ -61,6 +61,8 @@ class Result:
     """The grammar's words along the best path."""
     phones: str | None = None
     """Their pronunciations."""
+    transcript: str | None = None
+    """What the word model heard with no grammar to hold it, if that was asked for."""
     spans: tuple[Span, ...] = ()
     error: str | None = None
     """Why the input could not be read."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeAlias
 
+from slu._acoustics.encoder_weights import REPOSITORIES
 from slu._corpus.checks import check_examples
 from slu._errors import SluError
 from slu._example import Example
@@ -14,6 +15,7 @@ from slu._learn.base_choice import NO_ENCODER, choose_base
 from slu._learn.forgetting import forget
 from slu._learn.induction.settings import LearnerSettings
 from slu._learn.seed import checked_seed
+from slu._learn.word_model import DEFAULT_WORD_MODEL, NO_WORD_MODEL, with_measured_trust, with_word_model
 from slu._model.model import Model
 from slu._model.parts import Acoustics, Format1Acoustics, ModelParts
 from slu._templates.library import Templates
@@ -36,6 +38,7 @@ def learn(
     match: str = "sound",
     learner: str | None = None,
     encoder: str | os.PathLike[str] | None = None,
+    word_model: str | os.PathLike[str] | None = None,
     seed: int = 0,
     effort: float = 1.0,
     jobs: int | None = None,
@@ -49,6 +52,8 @@ def learn(
     numbers are said by its rules, which are English unless it or a template says otherwise.
     `match` says how audio is compared with forms: by its "sound", or by its first-pass "phones".
     `encoder` is "whisper-tiny", which is fetched once, a folder that holds it, or "none".
+    `word_model` is "whisper-tiny", "whisper-base", "whisper-small", a folder that holds one, or "none". It is
+    "whisper-base" by default, unless `encoder` is a folder or "none", so that nothing is downloaded.
     `effort` scales the noisy copies made of each recording: less is quicker, more copes better with noise.
     `learner` is "alignment" unless an online learner is named or resumed: "network", "word-order" or "bayes".
     Those take `passes` over the examples, and can `resume` from a model that they learned before.
@@ -62,12 +67,12 @@ def learn(
     if not _EFFORTS[0] <= effort <= _EFFORTS[1]:
         raise SluError(f"the effort must be from {_EFFORTS[0]} to {_EFFORTS[1]}, not {effort}")
     listed, typed = _checked(examples, templates, language)
-    if typed.language:
-        check_language(typed.language)
     if not (typed or (listed and resume) or any(example.meanings for example in listed)):
         raise SluError("no example has a meaning, so there is nothing to learn")
-    if encoder not in (None, NO_ENCODER) and (learner != "alignment" or match != "sound"):
-        raise SluError("an encoder serves only the alignment learner, when it matches by sound")
+    if {encoder, word_model} - {None, NO_ENCODER} and (learner != "alignment" or match != "sound"):
+        raise SluError(
+            "an encoder or a word model serves only the alignment learner, when it matches by sound"
+        )
     if learner != "alignment":
         if match != "sound" or effort != 1 or typed or language:
             raise SluError("only the alignment learner takes match, effort, language or templates")
@@ -89,7 +94,10 @@ def learn(
     name, base = choose_base(encoder, recorded=recorded) if match == "sound" else (NO_ENCODER, None)
     blank = blank_parts(settings, match, base)
     blank = replace(blank, settings=replace(blank.settings, encoder=name))
-    return Model(_grown(blank, listed, settings, typed, jobs, scheduler))
+    may_download = match == "sound" and encoder in (None, *REPOSITORIES)
+    blank = with_word_model(blank, word_model or (DEFAULT_WORD_MODEL if may_download else NO_WORD_MODEL))
+    parts = _grown(blank, listed, settings, typed, jobs, scheduler)
+    return Model(with_measured_trust(parts))
 
 
 def update(
@@ -97,6 +105,7 @@ def update(
     examples: Iterable[Example] = (),
     *,
     templates: _TemplateFiles = (),
+    word_model: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> Model:
@@ -108,15 +117,18 @@ def update(
             "this model is in format 1, whose network cannot be added to. While its recordings are in place, "
             "`slu learn MODEL/alignments.jsonl -o NEW` makes one that can be updated"
         )
-    listed, typed = _checked(examples, templates, described.language)
+    listed, typed = _checked(examples, templates, described.language, may_be_empty=word_model is not None)
     if parts.acoustics is None and described.match != "phones":
         recorded = any(example.audio is not None for example in listed)
         name, base = choose_base(NO_ENCODER if described.encoder == NO_ENCODER else None, recorded=recorded)
         acoustics = Acoustics(base) if base else None
         parts = replace(parts, acoustics=acoustics, settings=replace(described, encoder=name))
+    if word_model is not None:
+        parts = with_word_model(parts, word_model)
     settings = LearnerSettings(seed=described.seed, effort=described.effort, language=described.language)
-    parts = _grown(parts, listed, settings, typed, jobs, scheduler)
-    return model._changed(parts, listed)
+    if listed or typed:
+        parts = _grown(parts, listed, settings, typed, jobs, scheduler)
+    return model._changed(with_measured_trust(parts), listed)
 
 
 def _grown(
@@ -136,7 +148,7 @@ def _grown(
 
 
 def _checked(
-    examples: Iterable[Example], templates: _TemplateFiles, language: str | None
+    examples: Iterable[Example], templates: _TemplateFiles, language: str | None, may_be_empty: bool = False
 ) -> tuple[list[Example], Templates]:
     if isinstance(examples, str | os.PathLike):
         raise SluError("learning takes examples; read them from a file or folder with slu.read_examples")
@@ -144,7 +156,9 @@ def _checked(
         templates = read_templates(
             [templates] if isinstance(templates, str | os.PathLike) else templates, language
         )
+    for code in filter(None, [templates.language, *templates.languages]):
+        check_language(code)
     listed = list(examples)
-    if listed or not templates:
+    if listed or not (templates or may_be_empty):
         check_examples(listed)
     return listed, templates

@@ -34,6 +34,7 @@ def learn(
             metavar="NAME|FOLDER|none", help="whisper-tiny (the default), a folder that holds it, or none."
         ),
     ] = None,
+    word_model: options.WordModel = None,
     seed: Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same model.")] = 0,
     effort: options.Effort = 1.0,
     passes: Annotated[
@@ -66,6 +67,7 @@ def learn(
             match=match,
             learner=learner,
             encoder=encoder,
+            word_model=word_model,
             seed=seed,
             effort=effort,
             jobs=jobs,

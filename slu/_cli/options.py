@@ -22,6 +22,16 @@ Intents = Annotated[
     typer.Option(metavar="A,B", help="Accept only these intents. Separate them by commas, or repeat it."),
 ]
 Alternatives = Annotated[int, typer.Option(min=0, metavar="N", help="Also give the N next best meanings.")]
+Transcript = Annotated[
+    bool, typer.Option("--transcript", help="Also give what was said, whether or not it was understood.")
+]
+WordModel = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME|FOLDER|none",
+        help="What hears typed words: whisper-tiny, whisper-base (the default) or whisper-small.",
+    ),
+]
 Effort = Annotated[
     float, typer.Option(min=0.1, max=10, metavar="X", help="Scale the noisy copies made of each recording.")
 ]

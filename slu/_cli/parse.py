@@ -28,6 +28,7 @@ def parse(
     min_confidence: options.MinConfidence = None,
     intents: options.Intents = None,
     alternatives: options.Alternatives = 0,
+    transcript: options.Transcript = False,
     output: options.Output = None,
     resume: options.Resume = False,
     jobs: options.Jobs = None,
@@ -46,12 +47,17 @@ def parse(
     loaded = Model.load(model)
     chosen = options.chosen_intents(intents, list(loaded.intents))
     parser = TaskParser(
-        loaded, decoder=decoder, min_confidence=min_confidence, intents=chosen, alternatives=alternatives
+        loaded,
+        decoder=decoder,
+        min_confidence=min_confidence,
+        intents=chosen,
+        alternatives=alternatives,
+        transcript=transcript,
     )
     tasks = gather_tasks(paths or [])
     tasks += [Task(text=typed) for typed in text or []] + [Task(phones=typed) for typed in phones or []]
     columns = ["audio", "start", "end", "understood", "intent", *map(slot_heading, parser.slots())]
-    columns += ["confidence", "text", "error"]
+    columns += ["confidence", "text", *["transcript"] * transcript, "error"]
     if alternatives:
         columns += ["partial", "alternatives"]
     if any(task.audio is None for task in tasks):

@@ -34,6 +34,8 @@ class ResultTable:
         confidence = f"{record['confidence']:.2f}" if "confidence" in record else ""
         start, end = (clock(record[name]) if name in record else "" for name in ("start", "end"))
         self._row(_name(record), start, end, confidence, _outcome(record))
+        if record.get("transcript"):
+            self._row("", "", "", "", Text(printable(f'"{record["transcript"]}"')), "dim")
         for other in record.get("alternatives", ()):
             self._row("", "", "", f"{other['confidence']:.2f}", Text(f"or {_meaning(other)}"), "dim")
 

@@ -56,6 +56,13 @@ def serve(
             help="Let these use Wyoming, in place of this computer. May be repeated.",
         ),
     ] = None,
+    wyoming_fallback: Annotated[
+        str | None,
+        typer.Option(
+            metavar="transcript|tcp://HOST:PORT",
+            help="For speech that is no command, answer with a transcript, or with another Wyoming server's.",
+        ),
+    ] = None,
     discovery: Annotated[bool, typer.Option(help="Announce Wyoming, unless it is on loopback.")] = True,
     actions: ActionsFile = None,
     dry_run: DryRun = False,
@@ -84,8 +91,8 @@ def serve(
     if https and tls_cert:
         raise SluError("--https makes its own certificate; with --tls-cert, leave it out")
     tls = Tls(tls_cert, tls_key) if tls_cert else None
-    if wyoming is None and (wyoming_host or wyoming_allow):
-        raise SluError("--wyoming-host and --wyoming-allow need --wyoming PORT")
+    if wyoming is None and (wyoming_host or wyoming_fallback or wyoming_allow):
+        raise SluError("--wyoming-host, --wyoming-allow and --wyoming-fallback need --wyoming PORT")
     allowed = allowed_networks(wyoming_allow or ())
 
     with ExitStack() as stack:
@@ -100,13 +107,16 @@ def serve(
         beside: list[AbstractAsyncContextManager[None]] = []
         if wyoming is not None:
             from slu._apps.service.discovery import announced
+            from slu._apps.service.fallback import fallback_of
             from slu._apps.service.wyoming_server import WyomingServer
 
             speech_address = Address.find(wyoming_host or host, wyoming)
             speech = stack.enter_context(speech_address.listen())
-            beside.append(WyomingServer(service, allowed).serving(speech))
+            own = speech.getsockname()[:2]
+            fallback = None if wyoming_fallback is None else fallback_of(wyoming_fallback, service, own)
+            beside.append(WyomingServer(service, allowed, fallback).serving(speech))
             if discovery and not speech_address.is_loopback:
-                beside.append(announced(*speech.getsockname()[:2]))
+                beside.append(announced(*own))
             users = ", ".join(map(str, allowed)) or "this computer, until --wyoming-allow names another"
             say(f"Wyoming is at {place_of(speech)}, for {users}.")
         server = Server(service, create_app(service, access, routers), tls)

@@ -19,8 +19,10 @@ class Sources:
     left_out: int
 
 
-def read_sources(paths: list[Path], home: str | None, language: str | None, *, skip_bad: bool) -> Sources:
-    if not paths and home is None:
+def read_sources(
+    paths: list[Path], home: str | None, language: str | None, *, skip_bad: bool, may_be_empty: bool = False
+) -> Sources:
+    if not (paths or may_be_empty) and home is None:
         raise SluError("nothing to learn from: give examples, a template file or --home-assistant URL")
     templates = read_templates(filter(is_template, paths), language)
     if home is not None:

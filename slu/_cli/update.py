@@ -24,6 +24,7 @@ def update(
         typer.Option("--output", "-o", metavar="MODEL", help="Write here, and leave MODEL as it is."),
     ] = None,
     home_assistant: options.HomeAssistant = None,
+    word_model: options.WordModel = None,
     skip_bad: options.SkipBad = False,
     force: Annotated[
         bool, typer.Option("--force", help="Replace the model that -o names even if it was taught or edited.")
@@ -42,10 +43,19 @@ def update(
     with changing(folder, force or folder.resolve() == model.resolve()), showing_progress():
         earlier = Model.load(model)
         given = read_sources(
-            sources or [], home_assistant, earlier._parts.settings.language, skip_bad=skip_bad
+            sources or [],
+            home_assistant,
+            earlier._parts.settings.language,
+            skip_bad=skip_bad,
+            may_be_empty=word_model is not None,
         )
         updated = learning.update(
-            earlier, given.examples, templates=given.templates, jobs=jobs, scheduler=scheduler
+            earlier,
+            given.examples,
+            templates=given.templates,
+            word_model=word_model,
+            jobs=jobs,
+            scheduler=scheduler,
         )
         updated.save(folder, force=force)
     print_summary(updated.summary, folder)

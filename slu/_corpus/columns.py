@@ -46,7 +46,7 @@ HEADINGS = {
 REMARKS = frozenset({"id", "notes", "comment", "comments", "remarks"})
 STAMPS = frozenset({"timestamp", "time_stamp", "created_at", "recorded_at"})
 """When a row was made, as forms and databases note it."""
-RESULT_COLUMNS = frozenset({"understood", "confidence", "input", "error"})
+RESULT_COLUMNS = frozenset({"understood", "confidence", "input", "transcript", "error"})
 """Left by `slu parse -o`, whose table can be corrected and learned from."""
 
 _TIMES = ("time", "start", "end", "duration")

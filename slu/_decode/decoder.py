@@ -1,7 +1,7 @@
 """What a model asks of a second pass."""
 
 from dataclasses import replace
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -15,6 +15,13 @@ THRESHOLD = 0.5
 class Reader(Protocol):
     def readings(self, samples: Samples, count: int) -> list[Result]:
         """Up to `count` meanings, the best first, however low their confidence. Never none."""
+        ...
+
+
+@runtime_checkable
+class CommandsReader(Protocol):
+    def read_commands(self, samples: Samples, count: int) -> tuple[list[Result], list[Result]]:
+        """A reader's `readings`, and the commands of the utterance if it more likely holds several."""
         ...
 
 

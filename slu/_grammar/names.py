@@ -35,6 +35,11 @@ def _class_of(character: str) -> str:
     return {"M": "m", "N": "0"}.get(category[0], " ")
 
 
+def is_unspaced(character: str) -> bool:
+    """Whether it is a letter of a script that has no spaces between its words."""
+    return _class_of(character) == "u"
+
+
 def _name_of(symbol: str) -> str:
     name = re.sub(r"\W", "_", unicodedata.name(symbol, "unnamed").lower())
     return name + SYMBOL_SUFFIX if "_" not in name and unicodedata.category(symbol) == "So" else name

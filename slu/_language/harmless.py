@@ -15,6 +15,18 @@ _ARTICLES = {
     "pt": "o a os as",
 }
 """Indefinite ones are left out where they are also the number one."""
+_THEN = {
+    "en": "then also",
+    "de": "dann danach",
+    "es": "luego después e",
+    "fr": "puis ensuite",
+    "it": "poi ed",
+    "ja": "そして それから",
+    "nl": "dan daarna",
+    "pt": "depois",
+    "ru": "потом затем",
+    "zh": "然后 并且 并 再",
+}
 _HESITATIONS = ("um", "uh", "er", "erm", "hmm")
 _ENGLISH_COURTESIES = ("ok", "okay", "hey", "just", "now", "kindly", "thanks", "thank you", "will you")
 _NEGATIONS = {
@@ -32,6 +44,17 @@ _ENGLISH_QUESTIONS = ("are", "is", "was", "were", "did", "does", "has", "why", "
 
 def articles(language: str = ENGLISH) -> tuple[str, ...]:
     return tuple(_ARTICLES.get(base_language(language), "").split())
+
+
+def conjunctions(language: str = ENGLISH) -> tuple[str, ...]:
+    """What may stand between two commands: "and" as CLDR has it for the language, "then", or both."""
+    from babel import Locale, localedata
+    from babel.lists import format_list
+
+    code = base_language(language)
+    both = format_list(["", ""], locale=Locale(code)).strip(" ,") if localedata.exists(code) else ""
+    then = _THEN.get(code, "").split()
+    return tuple(filter(None, [both, *then, *(f"{both} {word}" for word in then)]))
 
 
 def negations(language: str = ENGLISH) -> tuple[str, ...]:

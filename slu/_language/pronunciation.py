@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -58,6 +58,14 @@ def pronounce(word: str, language: str = ENGLISH) -> Pronounced:
         (phones if stem == spelling else _possessive(phones) for phones in ranked if phones),
         guessed=not "".join(forms[0]).isascii() or any(reading.guessed for reading in readings),
     )
+
+
+def words_that_sound_like(sounds: Iterable[Phones]) -> Iterator[tuple[str, Phones]]:
+    """The English words of the dictionary that have one of these pronunciations, each with it."""
+    wanted = {" ".join(phones): phones for phones in sounds}
+    for entry, phones in _dictionary().items():
+        if phones in wanted:
+            yield entry.partition("(")[0].replace(".", ""), wanted[phones]
 
 
 def _pronounced(options: Iterable[Phones], *, guessed: bool) -> Pronounced:

@@ -17,6 +17,7 @@ from slu._grammar.tree import Grammar
 from slu._learn.harmless_sounds import with_harmless_sounds
 from slu._learn.holding_out import estimate, hold_out
 from slu._learn.induction.settings import LearnerSettings
+from slu._learn.languages import with_languages
 from slu._learn.lesson import Lesson, with_lessons
 from slu._learn.spoken_text import with_speech_support
 from slu._learn.summary import summarise
@@ -96,7 +97,8 @@ def _with_templates(parts: ModelParts, templates: Templates, *, quiet: bool = Fa
     so_far = parts.grammar if parts.grammar.rules else None
     grammar, stored = apply_templates(so_far, templates, parts.templates, quiet=quiet)
     skip_words = [*parts.skip_words, *(word for source in templates.sources for word in source.skip_words)]
-    return replace(parts, grammar=grammar, templates=stored, skip_words=tuple(dict.fromkeys(skip_words)))
+    parts = replace(parts, grammar=grammar, templates=stored, skip_words=tuple(dict.fromkeys(skip_words)))
+    return with_languages(parts, templates) if templates else parts
 
 
 def _pronounced(parts: ModelParts) -> ModelParts:

@@ -5,12 +5,17 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from slu._decode.decoder import Reader, SingleReader
+from slu._decode.decoder import THRESHOLD, Reader, SingleReader
+from slu._decode.words.trust import Trust
 from slu._errors import SluError
 from slu._grammar.corrections import corrected_graph, corrected_sentences
 from slu._grammar.graph import Graph, OpenSlots
 from slu._grammar.names import tokenise
+from slu._grammar.paths import words_of
+from slu._grammar.widening import with_refusals
+from slu._grammar.wildcards import without_wildcards
 from slu._language.confusions import usual_confusions
+from slu._language.harmless import harmless_phrases
 from slu._model.parts import Acoustics, ModelParts
 from slu._model.storage import REFUSALS_FILE
 from slu._result import Result
@@ -21,6 +26,8 @@ if TYPE_CHECKING:
     from slu._decode.sphinx import SphinxDecoder
     from slu._decode.symbolic_phones import PhoneParser
     from slu._decode.symbolic_text import TextParser
+    from slu._decode.words.decoder import WordDecoder
+    from slu._decode.words.free_text import FreeTextParser
 
 _log = logging.getLogger("slu")
 
@@ -37,6 +44,11 @@ class Decoders:
     @cached_property
     def graph(self) -> Graph:
         return corrected_graph(self._parts.grammar)
+
+    @cached_property
+    def _closed_graph(self) -> Graph:
+        """Only the word model can hear free text."""
+        return without_wildcards(self.graph)
 
     @cached_property
     def slots(self) -> list[str]:
@@ -63,27 +75,99 @@ class Decoders:
         for word in sorted({word for sentence in self._refusals for word in sentence} - parts.lexicon.keys()):
             _log.warning("%s: %r is not in the lexicon, so its lines refuse only text", REFUSALS_FILE, word)
         fillers = [phones for pronunciations in harmless.values() for phones in pronunciations]
-        return Vocabulary(self.graph, parts.lexicon, fillers, list(self._refusals))
+        return Vocabulary(self._closed_graph, parts.lexicon, fillers, list(self._refusals))
 
     @cached_property
-    def text_parser(self) -> "TextParser":
+    def _text_parsers(self) -> list["TextParser"]:
+        """One for each language, since each has its own numbers and harmless words."""
         from slu._decode.symbolic_text import TextParser
 
         parts = self._parts
         wording = replace(parts.wording, corrected=corrected_sentences(parts.grammar))
-        return TextParser(self.graph, wording=wording)
+        languages = parts.settings.languages
+        return [TextParser(self._closed_graph, wording=replace(wording, language=each)) for each in languages]
+
+    @property
+    def text_parser(self) -> "TextParser":
+        return self._text_parsers[0]
+
+    def read_text(self, text: str, count: int) -> list[Result]:
+        """Text is read as free text only where the grammar's own words do not explain it."""
+        found = (parser.readings(text, count) for parser in self._text_parsers)
+        readings = max(found, key=lambda readings: readings[0].confidence or 0.0)
+        if self._closed_graph is self.graph or (readings[0].confidence or 0.0) >= THRESHOLD:
+            return readings
+        free = self._free_text_parser.parse(text)
+        return [free] if free else readings
+
+    @cached_property
+    def _free_text_parser(self) -> "FreeTextParser":
+        from slu._decode.words.free_text import FreeTextParser
+
+        return FreeTextParser(self._graph_with_refusals, self._fillers, self._parts.settings.languages)
+
+    @cached_property
+    def _graph_with_refusals(self) -> Graph:
+        return with_refusals(self.graph, self._refusals)
+
+    @property
+    def _fillers(self) -> list[str]:
+        parts = self._parts
+        usual = harmless_phrases(parts.settings.language) if parts.harmless is None else ()
+        return [phrase.replace("_", " ") for phrase in parts.harmless or (*usual, *parts.skip_words)]
+
+    @cached_property
+    def words(self) -> "WordDecoder":
+        from slu._decode.words.decoder import WordDecoder
+
+        parts = self._parts
+        if parts.word_model is None:
+            raise SluError(
+                "a transcript needs a word model, and this model has none; "
+                "`slu update MODEL --word-model whisper-base` adds one"
+            )
+        graph, languages = self._graph_with_refusals, parts.settings.languages
+        return WordDecoder(parts.word_model, graph, parts.lexicon, self._fillers, languages)
+
+    @cached_property
+    def trust(self) -> Trust:
+        parts, words = self._parts, words_of(self.graph)
+        statistics = parts.acoustics.statistics if isinstance(parts.acoustics, Acoustics) else {}
+        sounds = {source.said.phones for source in statistics}
+        recorded = frozenset(word for word, own in parts.lexicon.items() if not sounds.isdisjoint(own))
+        return Trust(
+            words,
+            recorded,
+            frozenset(parts.settings.readable_words or ()),
+            frozenset(parts.settings.misread_words or ()),
+            has_recorded_refusals=any(
+                len(each) == 1 and each[0] in recorded - words for each in self._refusals
+            ),
+        )
 
     @cached_property
     def phone_parser(self) -> "PhoneParser":
         from slu._decode.symbolic_phones import PhoneParser
 
-        return PhoneParser(self.graph, self._parts.lexicon, usual_confusions())
+        return PhoneParser(self._closed_graph, self._parts.lexicon, usual_confusions())
 
     def for_audio(self, name: str | None) -> Reader:
         check_decoder(name)
         if name == "pocketsphinx":
             return SingleReader(self._sphinx)
-        return self._adapted if name == "adapted" or self._parts.acoustics else self._stock
+        return self._joined(self._adapted if name == "adapted" or self._parts.acoustics else self._stock)
+
+    def _joined(self, phones: Reader) -> Reader:
+        """A model whose words were all recorded is left to the phone search."""
+        if self._parts.word_model is None or self._is_all_recorded:
+            return phones
+        from slu._decode.words.reader import JoinedReader
+
+        return JoinedReader(phones, self.words, self.trust, self._parts.lexicon)
+
+    @cached_property
+    def _is_all_recorded(self) -> bool:
+        return self.trust.is_needless(self.trust.words)
 
     @cached_property
     def _stock(self) -> Reader:
@@ -113,10 +197,10 @@ class Decoders:
             )
         from slu._model.format1.decoder import Format1Decoder
 
-        return SingleReader(Format1Decoder(self.graph, self._parts.lexicon, acoustics.arrays))
+        return SingleReader(Format1Decoder(self._closed_graph, self._parts.lexicon, acoustics.arrays))
 
     @cached_property
     def _sphinx(self) -> "SphinxDecoder":
         from slu._decode.sphinx import SphinxDecoder
 
-        return SphinxDecoder(self.graph, self._parts.lexicon)
+        return SphinxDecoder(self._closed_graph, self._parts.lexicon)

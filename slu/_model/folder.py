@@ -5,12 +5,14 @@ import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from slu._errors import SluError
 from slu._files import write_durably
 
 T = TypeVar("T")
+Content: TypeAlias = str | bytes | Callable[[Path], None]
+"""What a file holds, or a function that makes the file."""
 
 _SILENT_WAIT_SECONDS = 3
 _log = logging.getLogger("slu")
@@ -71,7 +73,7 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def replace_folder(folder: Path, files: Mapping[str, str | bytes], obsolete: Collection[str]) -> None:
+def replace_folder(folder: Path, files: Mapping[str, Content], obsolete: Collection[str]) -> None:
     """Put `files` in place of the `obsolete` ones in one step. Whatever else the folder holds stays."""
     folder = folder.resolve()
     with _replacing(folder) as draft:
@@ -83,7 +85,10 @@ def replace_folder(folder: Path, files: Mapping[str, str | bytes], obsolete: Col
         else:
             draft.mkdir()
         for name, data in files.items():
-            write_durably(draft / name, data)
+            if callable(data):
+                data(draft / name)
+            else:
+                write_durably(draft / name, data)
 
 
 def copy_folder(source: Path, folder: Path) -> None:

@@ -16,8 +16,8 @@ from slu._model.parts import Settings
 
 HEADER_FILE = "model.json"
 FORMAT = "slu-model"
-VERSION = 2
-"""Format 1 differs only in its arrays, which hold a network that was trained for that model alone."""
+VERSION = 3
+"""Format 2 has no word model. In format 1, the arrays hold a network that was trained for that model."""
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
 _SETTING_KINDS: dict[str, tuple[type, ...]] = {
@@ -25,7 +25,7 @@ _SETTING_KINDS: dict[str, tuple[type, ...]] = {
     "effort": (int, float),
     "loose_wording": (bool,),
     "passes": (int,),
-    "vocabulary": (list,),
+    **dict.fromkeys(("vocabulary", "other_languages", "readable_words", "misread_words"), (list,)),
 }
 """The JSON types of the settings that are not text."""
 
@@ -99,8 +99,7 @@ def read_settings(stored: dict[str, Any], records: Sequence[AlignmentRecord], pa
             type(item) is not str for item in items
         ):
             raise SluError(f'{path}: the setting "{name}" cannot be {to_json_text(value).strip()}')
-    if "vocabulary" in given:
-        given["vocabulary"] = tuple(given["vocabulary"])
+    given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
     if "loose_wording" not in given:
         given["loose_wording"] = _was_loose(given, records)
     return Settings(**given)

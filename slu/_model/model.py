@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from copy import deepcopy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from itertools import filterfalse
 from pathlib import Path
@@ -22,6 +22,7 @@ from slu._meaning import Value
 from slu._model.choosing import Choice, Values, checked_choice
 from slu._model.decoders import Decoders
 from slu._model.parts import ModelParts
+from slu._model.splitting import read_commands
 from slu._model.storage import load_parts, save_parts
 from slu._phones import parse_phones
 from slu._result import Result
@@ -80,17 +81,50 @@ class Model:
         intents: Iterable[str] | None = None,
         values: Values | None = None,
         alternatives: int = 0,
+        transcript: bool = False,
     ) -> Result:
         """Understand one utterance: an audio file, or samples with their `rate` in Hz.
 
         `decoder` is "adapted" or "pocketsphinx", by default the best that the model has. A reading
         below `min_confidence`, 0.5 by default, is not understood. Nor is one outside the `intents`, or the
-        `values` of each slot, that make sense now. `alternatives` asks for that many next best meanings.
+        `values` of each slot, that make sense now. `alternatives` asks for that many next best meanings,
+        and `transcript` for what was said, whether or not it was understood.
         """
         choice = self._choice(min_confidence, intents, values, alternatives)
         reader = self._decoders.for_audio(decoder)  # Its faults come before those of the audio.
-        result = self._read(choice, reader.readings(_utterance(audio, rate), choice.readings_needed))
-        return replace(result, audio=os.fspath(audio)) if isinstance(audio, str | os.PathLike) else result
+        samples = _utterance(audio, rate)
+        result = self._read(choice, reader.readings(samples, choice.readings_needed))
+        return self._described([result], audio, samples, transcript)[0]
+
+    def parse_all(
+        self,
+        audio: str | os.PathLike[str] | ArrayLike,
+        rate: float | None = None,
+        *,
+        decoder: str | None = None,
+        min_confidence: float | None = None,
+        intents: Iterable[str] | None = None,
+        values: Values | None = None,
+        alternatives: int = 0,
+        transcript: bool = False,
+    ) -> list[Result]:
+        """Like `parse`, but with a result for each command, as in "turn off the fan and dim the lights".
+
+        Where there are several, each has its `start` and `end`, and the transcript of the whole utterance.
+        If one of them is not understood, there is only one result, which is not understood.
+        """
+        choice = self._choice(min_confidence, intents, values, alternatives)
+        reader = self._decoders.for_audio(decoder)
+        samples = _utterance(audio, rate)
+        results = read_commands(reader, samples, choice.readings_needed, partial(self._read, choice))
+        return self._described(results, audio, samples, transcript)
+
+    def _described(
+        self, results: list[Result], audio: object, samples: Samples, transcript: bool
+    ) -> list[Result]:
+        name = os.fspath(audio) if isinstance(audio, str | os.PathLike) else None
+        said = self._decoders.words.transcript(samples) if transcript else None
+        return [replace(result, audio=name, transcript=said) for result in results]
 
     def parse_text(
         self,
@@ -103,7 +137,7 @@ class Model:
     ) -> Result:
         """Understand typed text. Spans count its words."""
         choice = self._choice(min_confidence, intents, values, alternatives)
-        return self._read(choice, self._decoders.text_parser.readings(text, choice.readings_needed))
+        return self._read(choice, self._decoders.read_text(text, choice.readings_needed))
 
     def parse_phones(
         self,
@@ -124,10 +158,16 @@ class Model:
         examples: Iterable[Example] = (),
         *,
         templates: Iterable[str | os.PathLike[str]] = (),
+        word_model: str | os.PathLike[str] | None = None,
         jobs: int | None = None,
     ) -> "Model":
-        """A new model that has also learned from `examples` and `templates`. It needs no earlier audio."""
-        updated: Model = _learning().update(self, examples, templates=templates, jobs=jobs)
+        """A new model that has also learned from `examples` and `templates`. It needs no earlier audio.
+
+        `word_model` adds, replaces or removes the word model, and takes the names that `learn` does.
+        """
+        updated: Model = _learning().update(
+            self, examples, templates=templates, word_model=word_model, jobs=jobs
+        )
         return updated
 
     def forget(

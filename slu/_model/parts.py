@@ -8,6 +8,7 @@ from slu._acoustics.base import Arrays, Base
 from slu._acoustics.statistics import Statistics
 from slu._alignment_record import AlignmentRecord
 from slu._decode.calibration import Calibration
+from slu._decode.words.weights import WordWeights
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.tree import Grammar
 from slu._language.codes import ENGLISH
@@ -25,6 +26,13 @@ class Settings:
     seed: int = 0
     effort: float = 1.0
     encoder: str | None = None
+    word_model: str | None = None
+    """The name or folder that it was fetched from."""
+    other_languages: tuple[str, ...] | None = None
+    """Those of templates that are not in `language`."""
+    readable_words: tuple[str, ...] | None = None
+    misread_words: tuple[str, ...] | None = None
+    """The recorded words that the word model could read in their takes, and those that it could not."""
     loose_wording: bool = False
     """Whether the text parser may pass over a few words that the grammar lacks."""
     passes: int | None = None
@@ -33,6 +41,10 @@ class Settings:
     """Where an online learner's spoken words came from: the "segmenter", or another model's "lexicon"."""
     vocabulary: tuple[str, ...] | None = None
     """The words of that lexicon which the online learner listens for."""
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.language, *(self.other_languages or ())
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +83,7 @@ class ModelParts:
     """One record for each example. A loaded model reads them on first use."""
     acoustics: Acoustics | Format1Acoustics | None = None
     """None if PocketSphinx parses the model's speech."""
+    word_model: WordWeights | None = None
     stand_ins: frozenset[str] = frozenset()
     """Words whose pronunciation is a guess."""
     refusals: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from slu._decode.words.weights import WordWeights
 from slu._errors import ConflictError, SluError
 from slu._files import read_text
 from slu._grammar.jsgf_editing import edit_jsgf
@@ -17,7 +18,7 @@ from slu._grammar.lexicon_editing import edit_lexicon
 from slu._model.alignments_file import StoredAlignments, write_alignments
 from slu._model.arrays_file import read_acoustics, write_acoustics
 from slu._model.bars import Bars, read_bars, write_bars
-from slu._model.folder import locked, read_whole, replace_folder
+from slu._model.folder import Content, locked, read_whole, replace_folder
 from slu._model.header import HEADER_FILE, Header, read_header, read_settings, write_header, write_settings
 from slu._model.json_text import to_json_text
 from slu._model.parts import LoadedFile, ModelParts
@@ -26,6 +27,7 @@ GRAMMAR_FILE = "grammar.jsgf"
 LEXICON_FILE = "lexicon.dict"
 ALIGNMENTS_FILE = "alignments.jsonl"
 ARRAYS_FILE = "acoustics.npz"
+WORDS_FILE = "words.safetensors"
 HARMLESS_FILE = "harmless.dict"
 REFUSALS_FILE = "refusals.txt"
 _SKIP_WORDS_FILE = "skip_words.txt"
@@ -35,7 +37,7 @@ LEARNER_FILE = "learner.json"
 _DRAWING_FILE = "learner.dot"
 RECEIPT_FILE = "taught.json"
 _BARS_FILE = "barred.json"
-_STANDARD_FILES = (HEADER_FILE, GRAMMAR_FILE, LEXICON_FILE, ALIGNMENTS_FILE, ARRAYS_FILE)
+_STANDARD_FILES = (HEADER_FILE, GRAMMAR_FILE, LEXICON_FILE, ALIGNMENTS_FILE, ARRAYS_FILE, WORDS_FILE)
 _LISTS = (HARMLESS_FILE, REFUSALS_FILE, _SKIP_WORDS_FILE, _BARS_FILE)
 """Files that count if people add them, even though the header does not list them."""
 _EDITABLE_FILES = (GRAMMAR_FILE, LEXICON_FILE, *_LISTS, _TRIGRAM_FILE)
@@ -66,7 +68,7 @@ def _load(folder: Path) -> ModelParts:
         raise SluError(f"{folder}: is not a model, which is a folder with a {HEADER_FILE} in it")
     header = read_header(folder)
     for name in header.files:
-        if name not in _STANDARD_FILES and not (folder / name).exists():
+        if (name == WORDS_FILE or name not in _STANDARD_FILES) and not (folder / name).exists():
             raise SluError(
                 f"{folder / name}: is missing; copy it again, "
                 f'or to do without it, take it out of "files" in {HEADER_FILE}'
@@ -96,6 +98,7 @@ def _load(folder: Path) -> ModelParts:
         header.summary,
         alignments=alignments,
         acoustics=read_acoustics(folder / ARRAYS_FILE) if adapted else None,
+        word_model=WordWeights.open(folder / WORDS_FILE) if WORDS_FILE in header.files else None,
         stand_ins=read_stand_ins(texts[LEXICON_FILE]).intersection(lexicon),
         refusals=_lines(others.pop(REFUSALS_FILE, "")),
         skip_words=_lines(others.pop(_SKIP_WORDS_FILE, "")),
@@ -163,7 +166,7 @@ def save_parts(parts: ModelParts, folder: Path, seen: Mapping[Path, str], force:
             raise SluError(f"{folder}: cannot be written: {error.strerror or error}") from error
 
 
-def _files_of(parts: ModelParts, folder: Path) -> dict[str, str | bytes]:
+def _files_of(parts: ModelParts, folder: Path) -> dict[str, Content]:
     texts = {name: _as_edited(name, file, parts) for name, file in parts.loaded_files.items()}
     if GRAMMAR_FILE not in texts:
         texts[GRAMMAR_FILE] = write_jsgf(parts.grammar)
@@ -177,8 +180,10 @@ def _files_of(parts: ModelParts, folder: Path) -> dict[str, str | bytes]:
     settings = write_settings(parts.settings)
     digests = {name: _digest(files[name]) for name in sorted(files)}
     digests[HEADER_FILE] = _digest(to_json_text(settings))
-    header = Header(settings, parts.summary, sorted(files), digests, parts.changes, list(parts.edited))
-    return files | {HEADER_FILE: write_header(header)}
+    weights = {WORDS_FILE: parts.word_model.write} if parts.word_model else {}
+    names = sorted([*files, *weights])
+    header = Header(settings, parts.summary, names, digests, parts.changes, list(parts.edited))
+    return {**files, **weights, HEADER_FILE: write_header(header)}
 
 
 def _as_edited(name: str, file: LoadedFile, parts: ModelParts) -> str:

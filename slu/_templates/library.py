@@ -108,8 +108,6 @@ class Templates:
 
     def __add__(self, other: "Templates") -> "Templates":
         """A source that is given again takes the place of its earlier self: see `_outlived`."""
-        if self.language and other.language and base_language(self.language) != base_language(other.language):
-            raise SluError(f"templates in {other.language!r} cannot join those in {self.language!r}")
         newer = {source.name: source for source in other.sources}
         left = (_outlived(each, newer[each.name]) if each.name in newer else each for each in self.sources)
         kept = [each for each in left if each and each not in other.sources]

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from slu._errors import SluError
-from slu._language.codes import base_language
 from slu._templates.folders import SUFFIXES, is_template_folder, template_files
 from slu._templates.library import Source, Templates
 from slu._templates.limits import source_text
@@ -31,11 +30,6 @@ def read_templates(paths: Iterable[str | os.PathLike[str]], language: str | None
 
         sources |= zip(rhasspy_files, read_rhasspy(rhasspy_files, language), strict=True)
     read = tuple(source for source in sources.values() if source)
-    for source in read:
-        if source.language and language and base_language(source.language) != base_language(language):
-            raise SluError(
-                f"{source.name}: is in {source.language!r}, but the model's language is {language!r}"
-            )
     if sources and not any(map(_has_content, read)):
         problems = [problem for source in read for problem in source.problems]
         raise SluError("\n".join(problems) or f"{next(iter(sources))}: has no sentences and no lists")

@@ -13,7 +13,6 @@ from inputs.sounds import write_talk
 import slu
 from slu import Meaning, Result
 from slu._alignment_record import AlignmentRecord
-from slu._apps.batch.run import key_of, run_batch
 from slu._apps.batch.tasks import Task
 from slu._apps.evaluation.scores import score
 from slu._cli.console import printable
@@ -112,27 +111,6 @@ def test_a_long_recording_is_cut_and_timed_from_its_beginning(command, home_mode
     assert spans
     assert [vars(phone) for phone in slu.transcribe("long.flac")] == spans
     assert [vars(phone) for phone in slu.transcribe(*soundfile.read("long.flac"))] == spans
-
-
-def test_a_short_file_is_cut_only_if_it_makes_sense_as_several_commands(tmp_path):
-    def heard(whole, *parts):
-        """Each argument is the slots that are understood, or None."""
-
-        def work(task):
-            slots = whole if task.start is None else parts[int(task.start / 3)]
-            return task.origin() | {"understood": bool(slots), "intent": slots and "a", "slots": slots or {}}
-
-        tasks = [Task.of(slu.Example(audio=path))]
-        records = list(run_batch(work, tasks, "", jobs=1))
-        assert list(run_batch(work, tasks, "", jobs=1, done=map(key_of, records[:1]))) == records[1:]
-        return [record.get("start") for record in records]
-
-    path = write_talk(tmp_path / "a.wav", (1, 4, 7), 9)
-    size, milk, cut = {"size": 1}, {"milk": 2}, pytest.approx([1, 4, 7], abs=0.5)
-    assert heard(None, size, None, milk) == cut
-    assert heard(size, size, milk, size) == cut
-    assert heard(size | milk, size, None, milk) == [None]
-    assert heard(None, None, None, milk) == [None]
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

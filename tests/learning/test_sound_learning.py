@@ -51,13 +51,14 @@ def test_names_and_cores_do_not_change_what_is_learned(heating, unheard, tmp_pat
     assert slu.evaluate(plain, unheard, jobs=1).exact >= 0.75
 
 
-def test_without_the_hub_learning_says_so_and_needs_no_encoder(heating, unheard, monkeypatch, caplog):
+def test_without_the_hub_learning_names_the_cause_and_can_do_without_it(heating, unheard, monkeypatch):
     def unreachable(*_, **__):
-        raise ConnectionError
+        raise ConnectionError("no route to host")
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
-    model = slu.learn(heating, jobs=1)
-    assert "goes on as with --encoder none" in caplog.text
+    with pytest.raises(slu.SluError, match=r"no route to host.*--encoder none"):
+        slu.learn(heating, jobs=1)
+    model = slu.learn(heating, encoder="none", jobs=1)
     assert not any(name.startswith(encoder_weights.PREFIX) for name in to_arrays(model._parts.acoustics))
     assert slu.evaluate(model, unheard, jobs=1).right >= 2 / 3 * len(unheard)
 

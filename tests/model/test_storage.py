@@ -209,7 +209,7 @@ def test_a_missing_or_damaged_file_is_named(name, data, folder):
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"version": 3}, "newer slu"), ({"files": ["../secret"]}, "same folder"), ({"settings": 3}, "settings")],
+    [({"version": 9}, "newer slu"), ({"files": ["../secret"]}, "same folder"), ({"settings": 3}, "settings")],
 )
 def test_a_header_that_cannot_be_followed_is_explained(change, cause, folder):
     header = folder / "model.json"

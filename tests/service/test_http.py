@@ -99,3 +99,15 @@ def test_edits_are_picked_up_and_broken_ones_are_not_and_no_request_fails(start,
         problem = running.http.get("/health").json()["problem"]
         assert problem is None if text == edited else "grammar.jsgf" in problem
     assert running.intent_of("turn on the light") == "lit"
+
+
+def test_all_gives_a_result_for_each_command_and_acts_on_each(demo, pcm):
+    file = io.BytesIO()
+    soundfile.write(file, np.frombuffer(pcm(1, 0) + pcm(2, 0), "<i2"), 16_000, format="WAV")
+    assert not demo.http.post("/parse?act=false", content=file.getvalue()).json()["understood"]
+    results = demo.http.post("/parse?all=true", content=file.getvalue()).json()
+    assert (
+        [each["intent"] for each in results]
+        == [each.result.intent for each in demo.heard]
+        == ["blinds", "heat"]
+    )

@@ -14,8 +14,9 @@ from wyoming.info import Describe, Info
 from zeroconf import ServiceStateChange
 from zeroconf.asyncio import AsyncServiceBrowser, AsyncZeroconf
 
-from slu import Model
+from slu import Model, SluError
 from slu._apps.service.discovery import SERVICE_TYPE, announced
+from slu._apps.service.fallback import fallback_of
 from slu._apps.service.limits import Limits
 from slu._apps.service.wyoming_server import WyomingServer
 
@@ -25,12 +26,15 @@ STOP = AudioStop().event()
 
 @pytest.fixture
 def wyoming(start):
-    def start_one(folder=None, allowed=(), **options):
+    def start_one(folder=None, allowed=(), fallback=None, **options):
         listener = socket.create_server(("127.0.0.1", 0))
         networks = [ip_network(name) for name in allowed]
-        running = start(
-            folder, beside=lambda service: [WyomingServer(service, networks).serving(listener)], **options
-        )
+
+        def beside(service):
+            other = fallback and fallback_of(fallback, service, listener.getsockname())
+            return [WyomingServer(service, networks, other).serving(listener)]
+
+        running = start(folder, beside=beside, **options)
         running.speech = listener.getsockname()
         return running
 
@@ -75,6 +79,30 @@ def test_a_command_is_transcribed_and_never_acted_on(wyoming, pcm):
     meaning = running.heard[0].result.meaning
     assert text.split() == ["play", *" ".join(map(str, meaning.slots.values())).split()]
     assert not acted
+
+
+def test_what_is_no_command_can_go_on_to_another_server_or_be_transcribed(wyoming, pcm, demo_model, tmp_path):
+    Model.load(demo_model).update(word_model="whisper-base").save(tmp_path / "model")
+    other = wyoming(tmp_path / "model", fallback="transcript")
+    running = wyoming(fallback="tcp://{}:{}".format(*other.speech))
+    assert "blinds" in transcript(running, *spoken(pcm(1))) and not other.heard
+    assert transcript(running, *spoken(pcm(25))) == "Did you remember to buy milk?"
+    other.stop()
+    assert transcript(running, *spoken(pcm(25))) == ""
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ("whisper:10300", "takes transcript or tcp://HOST:PORT"),
+        ("tcp://127.0.0.1:port", "takes transcript or tcp://HOST:PORT"),
+        ("tcp://localhost:10300", "this service itself"),
+        ("transcript", "needs a word model"),
+    ],
+)
+def test_a_fallback_that_cannot_work_is_refused_at_the_start(start, home_model, written, message):
+    with pytest.raises(SluError, match=message):
+        fallback_of(written, start(home_model).service, ("127.0.0.1", 10300))
 
 
 def test_the_parse_is_done_before_the_stream_ends(wyoming, pcm, monkeypatch, until):

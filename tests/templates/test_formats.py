@@ -305,9 +305,8 @@ def test_a_bad_template_gets_its_file_line_and_cause(read, name, text, message):
         Built(read({name: text}))
 
 
-def test_languages_must_agree(read):
-    with pytest.raises(SluError, match="is in 'en', but the model's language is 'de'"):
-        read({"a.yaml": HASSIL}, "de")
+def test_the_given_language_is_that_of_files_that_declare_none(read):
+    assert read({"a.yaml": HASSIL}, "de").languages == ("en",)
     built = Built(read({"b.ini": "[x]\nauf (1..99){n}"}, "de"))
     assert built.meanings("auf siebenundvierzig") == {Meaning("x", {"n": 47})}
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
-from slu._apps.batch.tasks import Task, looks_long, read_utterances, split_at_pauses
+from slu._apps.batch.tasks import Task, looks_long, read_utterances
 from slu._errors import SluError
 from slu._progress import track
 from slu._workers.mapping import CRASHED, map_in_order
@@ -16,8 +16,8 @@ Outcome = TypeVar("Outcome")
 Record: TypeAlias = dict[str, Any]
 """One line of output."""
 Key: TypeAlias = tuple[str, str, float | None, float | None]
-Work: TypeAlias = Callable[[Task], Record]
-"""Turns a task whose audio has been read, or that holds an error, into its record."""
+Work: TypeAlias = Callable[[Task], list[Record]]
+"""Turns a task whose audio has been read, or that holds an error, into its records."""
 
 
 def key_of(record: Mapping[str, Any]) -> Key:
@@ -63,7 +63,7 @@ def run_batch(
         remaining(),
         jobs=jobs,
         scheduler=scheduler,
-        on_crash=lambda task: [work(replace(task, error=CRASHED))],
+        on_crash=lambda task: work(replace(task, error=CRASHED)),
     )
     for records in outputs:
         whole = sent.popleft()
@@ -82,20 +82,4 @@ def guarded(work: Callable[[Task], Outcome], task: Task) -> Outcome:
 
 
 def _records(work: Work, task: Task) -> list[Record]:
-    return [record for part in read_utterances(task) for record in _commands(work, part)]
-
-
-def _commands(work: Work, task: Task) -> list[Record]:
-    """A short file is one command, pauses and all, unless several of its utterances are commands."""
-    whole = guarded(work, task)
-    if "understood" not in whole or (task.start, task.end) != (None, None) or task.samples is None:
-        return [whole]
-    parts = list(split_at_pauses(task, [task.samples]))
-    records = [guarded(work, part) for part in parts] if len(parts) > 1 else []
-    commands = [record for record in records if record.get("understood")]
-    return [whole] if len(commands) < 2 or all(_is_piece(it, whole) for it in commands) else records
-
-
-def _is_piece(part: Record, whole: Record) -> bool:
-    """As "a latte" and "with milk" are of one order."""
-    return bool(part["intent"] == whole["intent"] and part["slots"].items() < whole["slots"].items())
+    return [record for part in read_utterances(task) for record in guarded(work, part)]

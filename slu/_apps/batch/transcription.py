@@ -33,15 +33,15 @@ def transcribe(
     return tuple(phone for part in parts for phone in _heard(part))
 
 
-def transcribe_task(task: Task) -> Record:
+def transcribe_task(task: Task) -> list[Record]:
     if task.error is not None or task.samples is None:
-        return task.origin() | {"error": task.error or "only audio can be transcribed"}
+        return [task.origin() | {"error": task.error or "only audio can be transcribed"}]
     heard = _heard(task)
     record = task.origin() | {
         "phones": " ".join(phone.phone for phone in heard),
         "spans": [asdict(phone) for phone in heard],
     }
-    return record if heard else record | {"warning": NO_SPEECH}
+    return [record if heard else record | {"warning": NO_SPEECH}]
 
 
 def _heard(task: Task) -> list[HeardPhone]:

@@ -18,12 +18,15 @@ class ParseOptions:
     intents: list[str] | None = None
     values: dict[str, list[Value]] | None = None
     alternatives: int | None = None
+    transcript: bool | None = None
 
     def for_audio(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
 
     def for_text(self) -> dict[str, Any]:
-        return {name: value for name, value in self.for_audio().items() if name != "decoder"}
+        return {
+            name: value for name, value in self.for_audio().items() if name not in ("decoder", "transcript")
+        }
 
     def rehearse(self, model: Model) -> None:
         """Load the decoder, and refuse options that do not suit the model, before anybody speaks."""

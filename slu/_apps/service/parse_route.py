@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from slu._apps.batch.tasks import NO_SPEECH, Task
 from slu._apps.live.parse_options import ParseOptions
 from slu._apps.service.replies import reply
-from slu._apps.service.schemas import ParseQuery, Typed, audio_or
+from slu._apps.service.schemas import Typed, UploadQuery, audio_or
 from slu._apps.service.service import Heard, Service
 from slu._apps.service.uploads import json_in, samples_in, uploaded
 from slu._audio.endpointer import find_utterances
@@ -17,14 +17,14 @@ from slu._errors import SluError
 from slu._example import Example
 from slu._model.model import Model
 from slu._result import Result
-from slu._types import SAMPLE_RATE
+from slu._types import SAMPLE_RATE, Samples
 
 
 def parse_router(service: Service) -> APIRouter:
     router = APIRouter()
 
-    @router.post("/parse", response_model=Result, openapi_extra=audio_or(Typed))
-    async def parse(request: Request, query: Annotated[ParseQuery, Query()]) -> Response:
+    @router.post("/parse", response_model=Result | list[Result], openapi_extra=audio_or(Typed))
+    async def parse(request: Request, query: Annotated[UploadQuery, Query()]) -> Response:
         """Understand one utterance, and run its action. The result is what `slu parse` would write."""
         async with uploaded(request) as upload:
             return reply(await service.parsing(lambda: _answer(service, upload, query)))
@@ -32,20 +32,30 @@ def parse_router(service: Service) -> APIRouter:
     return router
 
 
-def _answer(service: Service, upload: Path, query: ParseQuery) -> dict[str, Any]:
+def _answer(service: Service, upload: Path, query: UploadQuery) -> dict[str, Any] | list[dict[str, Any]]:
     model = service.holder.require()
     options = query.options(model, service.holder.options)
     if (body := json_in(upload)) is None:
         task = Task(samples=samples_in(upload, service.limits.utterance))
     else:
         task = Task(**Typed.model_validate_json(body).model_dump())
-    result = parse_task(model, task, options)
-    if query.act:
-        service.tell(Heard("parse", result, task.samples))
-    record = task.origin() | result.to_json()
-    if not (result.understood or task.samples is None or any(find_utterances([task.samples]))):
-        record["warning"] = NO_SPEECH
-    return record
+    if query.all and task.samples is not None:
+        results = model.parse_all(task.samples, SAMPLE_RATE, **options.for_audio())
+    else:
+        results = [parse_task(model, task, options)]
+    for result in results if query.act else ():
+        service.tell(Heard("parse", result, _own_sound(result, task.samples)))
+    records = [task.origin() | result.to_json() for result in results]
+    if not (results[0].understood or task.samples is None or any(find_utterances([task.samples]))):
+        records[0]["warning"] = NO_SPEECH
+    return records if query.all else records[0]
+
+
+def _own_sound(result: Result, samples: Samples | None) -> Samples | None:
+    """Of one command among several."""
+    if samples is None or result.start is None or result.end is None:
+        return samples
+    return samples[round(result.start * SAMPLE_RATE) : round(result.end * SAMPLE_RATE)]
 
 
 def parse_task(model: Model, task: Task, options: ParseOptions) -> Result:

@@ -17,7 +17,7 @@ from slu._corpus.meanings import brief
 from slu._errors import ConflictError, SluError
 
 
-def reply(record: dict[str, Any], status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
+def reply(record: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
     return Response(json_line(record), status, headers, "application/json")
 
 

@@ -28,6 +28,7 @@ class ParseQuery(_Closed):
     alternatives: int | None = Field(
         None, ge=0, le=MOST_ALTERNATIVES, description="Also give this many next best meanings."
     )
+    transcript: bool | None = Field(None, description="Also give what was said in audio.")
     act: bool = Field(True, description="False makes it a trial, which runs no action.")
 
     def options(self, model: Model, defaults: ParseOptions) -> ParseOptions:
@@ -43,8 +44,13 @@ class ParseQuery(_Closed):
             intents=intents,
             values=None if self.values is None else _VALUES.validate_json(self.values),
             alternatives=self.alternatives,
+            transcript=self.transcript,
         )
         return replace(defaults, **asked.for_audio())
+
+
+class UploadQuery(ParseQuery):
+    all: bool = Field(False, description="Answer with a list, which has a result for each command.")
 
 
 class ListenQuery(ParseQuery):

@@ -8,6 +8,7 @@ import numpy as np
 from wyoming.audio import AudioFormat
 
 from slu._apps.live.intake import Intake
+from slu._apps.service.fallback import Fallback
 from slu._apps.service.service import Heard, Service
 from slu._audio.endpointer import Endpointer
 from slu._model.model import Model
@@ -43,7 +44,7 @@ class Transcription:
             self.abandon()
             self._early = self._speech_end, asyncio.ensure_future(self._parse(self._speech_end))
 
-    async def finish(self) -> str:
+    async def finish(self, fallback: Fallback | None = None, language: str | None = None) -> str:
         self._hear(self._intake.finish())
         # A whisper has no vowels for the endpointer to find, so then all of the sound is parsed.
         is_whole = any(self._endpointer.finish()) or not self._speech_end
@@ -56,6 +57,8 @@ class Transcription:
             self.abandon()
             heard, sentence = await self._parse(end)
         await asyncio.to_thread(self._service.tell, heard)
+        if fallback and not heard.result.understood:
+            return await fallback(np.array(self._samples, np.float32), language)
         return sentence
 
     def abandon(self) -> None:

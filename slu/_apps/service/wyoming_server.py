@@ -10,6 +10,7 @@ from typing import cast
 from wyoming.error import Error
 from wyoming.event import Event, async_read_event, async_write_event
 
+from slu._apps.service.fallback import Fallback
 from slu._apps.service.service import Service
 from slu._apps.service.sockets import Network, is_allowed
 from slu._apps.service.transcription import rehearse_sentences
@@ -20,10 +21,12 @@ _log = logging.getLogger("slu")
 
 
 class WyomingServer:
-    def __init__(self, service: Service, allowed: Sequence[Network] = ()) -> None:
+    def __init__(
+        self, service: Service, allowed: Sequence[Network] = (), fallback: Fallback | None = None
+    ) -> None:
         """With no `allowed` networks, only programs on this computer may use it."""
         self._service = service
-        self._allowed = allowed
+        self._allowed, self._fallback = allowed, fallback
         self._clients: dict[asyncio.StreamWriter, None] = {}
         """The one that has been silent the longest comes first."""
         self._last_refused = ""
@@ -64,7 +67,7 @@ class WyomingServer:
         return True
 
     async def _attend(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        limits, session = self._service.limits, Session(self._service)
+        limits, session = self._service.limits, Session(self._service, self._fallback)
         bounded = cast(asyncio.StreamReader, _BoundedReader(reader, limits.message_bytes))
 
         async def send(event: Event) -> None:

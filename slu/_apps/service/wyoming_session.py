@@ -5,13 +5,14 @@ from functools import cache
 from importlib.metadata import version
 
 from home_assistant_intents import get_languages
-from wyoming.asr import Transcript
+from wyoming.asr import Transcribe, Transcript
 from wyoming.audio import AudioChunk, AudioFormat, AudioStart, AudioStop
 from wyoming.event import Event
 from wyoming.info import AsrModel, AsrProgram, Attribution, Describe, Info
 from wyoming.ping import Ping, Pong
 
 from slu._apps.live.intake import SAMPLE_TYPES
+from slu._apps.service.fallback import Fallback
 from slu._apps.service.service import Service
 from slu._apps.service.transcription import Transcription
 from slu._audio.audio import LOWEST_RATE
@@ -22,8 +23,9 @@ _MOST_CHANNELS = 8
 
 
 class Session:
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, service: Service, fallback: Fallback | None = None) -> None:
+        self._service, self._fallback = service, fallback
+        self._language: str | None = None
         self._utterance: Transcription | None = None
 
     async def answer(self, event: Event) -> Event | None:
@@ -32,12 +34,14 @@ class Session:
             return _description().event()
         if Ping.is_type(event.type):
             return Pong(text=event.data.get("text") if isinstance(event.data, dict) else None).event()
-        if AudioStart.is_type(event.type):
+        if Transcribe.is_type(event.type):
+            self._language = event.data.get("language") if isinstance(event.data, dict) else None
+        elif AudioStart.is_type(event.type):
             self.forget_audio()
         elif AudioChunk.is_type(event.type):
             await self._add(_format_of(event), event.payload or b"")
         elif AudioStop.is_type(event.type):
-            text = await self._utterance.finish() if self._utterance else ""
+            text = await self._utterance.finish(self._fallback, self._language) if self._utterance else ""
             self.forget_audio()
             return Transcript(text=text).event()
         return None

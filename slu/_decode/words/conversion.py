@@ -67,8 +67,10 @@ def _description(config: Any, generation: Any, tokenizer: Any) -> dict[str, Any]
         "heads": heads,
         "alignment_heads": generation.get("alignment_heads", upper_heads),
         "start": special["startoftranscript"],
-        "previous": special["startofprev"],
         "no_speech": special.get("nospeech") or special["nocaptions"],
+        "suppressed": [
+            each for each in generation.get("suppress_tokens") or () if each < special["endoftext"]
+        ],
         "prompts": {code: [special[code], special["transcribe"], *plain] for code in languages}
         or {"en": plain},
         # One letter for each byte. The token after the last of these ends a text.

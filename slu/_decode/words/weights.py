@@ -23,10 +23,17 @@ class WordWeights:
     """
 
     def __init__(self, content: bytes | mmap.mmap, path: Path | None = None, identity: object = None) -> None:
-        self._content, self._path, self._identity = content, path, identity
+        self._content, self._path, self._identity = content, path, identity or object()
 
     def __reduce__(self) -> tuple[type[Self], tuple[bytes]]:
         return type(self), (self._content[:],)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the two were opened from one file, under whatever names."""
+        return isinstance(other, WordWeights) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
 
     @classmethod
     def open(cls, path: Path) -> Self:

@@ -1,8 +1,9 @@
 """Whisper (Radford et al., 2022) in NumPy: all of its encoder, and its decoder one token at a time."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +15,10 @@ from slu._kernel import kernel
 from slu._types import Floats, Samples
 
 _PEAK = 0.5  # Whisper's input depends on the level, so every utterance is brought to this one.
-_MARGIN_FRAMES = 10  # Of the silence after the speech, this much is kept whole.
+_MARGIN_FRAMES = 30  # Of the silence after the speech, this much is kept whole.
 _SILENT_FRAMES = 100  # This many frames stand for the rest of it.
+_LAST_FRAMES = 2  # The end of the window is kept too. Without it, Whisper sometimes stops early.
+_MOST_LANGUAGES = 3
 
 
 @kernel
@@ -50,6 +53,10 @@ class _Linear:
         products *= self.scales
         products += self._bias
         return products
+
+    def rows(self, numbers: NDArray[Any]) -> Floats:
+        weights: Floats = self.weights[numbers] * self.scales[numbers, None]
+        return weights
 
     def of_many(self, rows: Floats) -> Floats:
         """The same through BLAS, which is faster for hundreds of rows."""
@@ -120,16 +127,14 @@ class Whisper:
                 (int(layer), int(head)) for layer, head in description["alignment_heads"]
             ]
             self.tokens: list[bytes] = [token.encode("latin-1") for token in description["tokens"]]
+            self.suppressed: list[int] = [int(token) for token in description["suppressed"]]
+            """The tokens that only describe sounds, such as brackets and notes."""
             self.prompts: dict[str, list[int]] = dict(description["prompts"])
-            """For each language, the tokens between `start` and the text."""
-            self.start, self.previous, self.no_speech = (
-                int(description[name]) for name in ("start", "previous", "no_speech")
-            )
+            """For each language, the tokens that ask for a transcript in it."""
+            self._start, self._no_speech = int(description["start"]), int(description["no_speech"])
         except (KeyError, ValueError, TypeError, AttributeError) as error:
             raise weights.damaged(error) from error
         self.end = len(self.tokens)
-        self.longest_text = len(self._positions) // 2
-        """In tokens."""
         self.longest_sound = len(self._encoder.positions) * FRAME
         """In samples."""
 
@@ -137,32 +142,68 @@ class Whisper:
         """Whisper pads every utterance with silence to 30 s, and goes wrong if it is given less.
 
         Here a few evenly spaced frames stand for that silence, and each is attended to as if it were as many
-        frames as it replaces. A short command then takes a sixth of the work, with nearly the same result.
+        frames as it replaces. A short command then takes a fifth of the work, with nearly the same result.
         """
         positions = self._encoder.positions
         level = np.float32(_PEAK / max(float(np.abs(samples).max(initial=0)), 1e-9))
-        # The very last frame sees the convolution's own padding, so it is left out.
-        sound = self._encoder.convolve(np.pad(samples * level, (0, (_MARGIN_FRAMES + 2) * FRAME)))[:-1]
-        sound = sound[: len(positions)]
-        edges = np.unique(np.linspace(len(sound), len(positions), _SILENT_FRAMES + 1).round().astype(int))
+        padded = np.pad(samples * level, (0, _MARGIN_FRAMES * FRAME))[: self.longest_sound]
+        sound, last = np.split(self._encoder.convolve(padded), [-_LAST_FRAMES])
+        end = len(positions) - _LAST_FRAMES
+        edges = np.unique(np.linspace(len(sound), end, _SILENT_FRAMES + 1).round().astype(int))
         silence = sound[-1] + positions[(edges[:-1] + edges[1:]) // 2]
-        log_counts = np.log(np.concatenate([np.ones(len(sound)), np.diff(edges)])).astype(np.float32)
-        frames = np.vstack([sound + positions[: len(sound)], silence])
+        frames = np.vstack([sound + positions[: len(sound)], silence, last + positions[end:]])
+        counts = np.concatenate([np.ones(len(sound)), np.diff(edges), np.ones(_LAST_FRAMES)])
+        log_counts = np.log(counts).astype(np.float32)
         states = self._encoder_norm(self._encoder.transform(frames, log_counts))
         projected = (layer.sound_projection.of_many(states) for layer in self._layers)
         split = [each.reshape(len(states), 2, self._heads, -1).transpose(1, 2, 0, 3) for each in projected]
         return Encoded([each.copy() for each in split], log_counts, max(1, len(samples) // FRAME))
 
+    def begin(
+        self, encoded: Encoded, languages: Sequence[str], most: int = _MOST_LANGUAGES
+    ) -> tuple[Output, dict[str, float], float]:
+        """A row that is ready for its first token in each of the `most` likely of the `languages`, the log
+        probability of each of those, and the probability that nobody spoke.
+        """
+        logits, cache, _ = self.step(encoded, [[self._start]])
+        priors = log_softmax(logits[0, [self.prompts[language][0] for language in languages]])
+        likeliest = {languages[at]: float(priors[at]) for at in np.argsort(-priors)[:most]}
+        output = self.step(encoded, [self.prompts[each] for each in likeliest], cache[[0] * len(likeliest)])
+        return output, likeliest, math.exp(log_softmax(logits[0])[self._no_speech])
+
+    def most_tokens(self, encoded: Encoded) -> int:
+        """No speech takes more in any script, so a longer text is one that repeats itself."""
+        return min(len(self._positions) // 2, 8 + encoded.frames // 2)
+
     def step(self, encoded: Encoded, tokens: Sequence[Sequence[int]], cache: Floats | None = None) -> Output:
-        """Give each row its next `tokens`, equally many for all, after those that its row of `cache` holds."""
+        """Give each row its next `tokens`, equally many for all, after those in its row of `cache`."""
+        states, grown, attention = self._run(encoded, tokens, cache)
+        return Output(self._embedding(states[:, -1]), grown, attention)
+
+    def prior_leads(self, language: str, tokens: Sequence[int], rivals: Sequence[int]) -> Floats:
+        """[token]: how much likelier each is than its rival when there is no sound, so by the text alone."""
+        states = self._run(self._silence, [[self._start, *self.prompts[language], *tokens[:-1]]], None)[0]
+        differences = self._embedding.rows(np.array(tokens)) - self._embedding.rows(np.array(rivals))
+        leads: Floats = (states[0, -len(tokens) :] * differences).sum(axis=1)
+        return leads
+
+    @cached_property
+    def _silence(self) -> Encoded:
+        return self.encode(np.zeros(FRAME, np.float32))
+
+    def _run(
+        self, encoded: Encoded, tokens: Sequence[Sequence[int]], cache: Floats | None
+    ) -> tuple[Floats, Floats, Floats]:
+        """The last layer's output as [row, position, dimension], and an `Output`'s cache and attention."""
         ids = np.array(tokens)
         (rows, count), heads, size = ids.shape, self._heads, self._positions.shape[1] // self._heads
         known = 0 if cache is None else cache.shape[4]
         grown = np.empty((rows, len(self._layers), 2, heads, known + count, size), np.float32)
         if cache is not None:
             grown[..., :known, :] = cache
-        states = self._embedding.weights[ids] * self._embedding.scales[ids, None]
-        states = (states + self._positions[known : known + count]).reshape(rows * count, -1)
+        states = (self._embedding.rows(ids) + self._positions[known : known + count]).reshape(
+            rows * count, -1
+        )
         future = np.triu(np.full((count, known + count), -np.inf, np.float32), known + 1)
         attention = []
         for number, (layer, (keys, values)) in enumerate(zip(self._layers, encoded.keys_values, strict=True)):
@@ -179,21 +220,18 @@ class Whisper:
             attention += [last[head] for at, head in self._alignment_heads if at == number]
 
             states += layer.contract(gelu(layer.expand(layer.final_norm(states))))
-        logits = self._embedding(self._norm(states[count - 1 :: count]))
-        return Output(logits, grown, np.stack(attention, axis=1))
+        return self._norm(states).reshape(rows, count, -1), grown, np.stack(attention, axis=1)
 
-    def tokenised(self, text: str) -> list[int]:
-        """The longest token that fits, again and again. That is close enough to BPE for a prompt."""
-        rest, found = text.encode(), []
-        while rest:
-            piece = next(rest[:end] for end in range(len(rest), 0, -1) if rest[:end] in self._ids)
-            found.append(self._ids[piece])
-            rest = rest[len(piece) :]
-        return found
 
-    @cached_property
-    def _ids(self) -> dict[bytes, int]:
-        return {token: number for number, token in enumerate(self.tokens)}
+@lru_cache(maxsize=1)
+def whisper_of(weights: WordWeights) -> Whisper:
+    """Models with the same weights share one network, as a model and its update do."""
+    return Whisper(weights)
+
+
+def log_softmax(logits: Floats) -> Floats:
+    gaps: Floats = logits - logits.max()
+    return gaps - math.log(np.exp(np.maximum(gaps, -60)).sum())
 
 
 def _attention(queries: Floats, keys: Floats, bias: Floats) -> Floats:

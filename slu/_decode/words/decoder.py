@@ -1,0 +1,80 @@
+"""A word model bound to a grammar: from speech to the meanings that it may have."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from slu._acoustics.base import speech_of
+from slu._decode.words.candidates import Candidate, candidates_of
+from slu._decode.words.matching import Matcher
+from slu._decode.words.search import Hypothesis, WordSearch
+from slu._decode.words.transcripts import transcribe
+from slu._decode.words.weights import WordWeights
+from slu._decode.words.whisper import Whisper, whisper_of
+from slu._grammar.graph import Graph
+from slu._grammar.lexicon import Lexicon
+from slu._language.codes import base_language
+from slu._types import Samples
+
+_WHISPER_CODES = {"nb": "no", "jv": "jw", "fil": "tl", "iw": "he", "cmn": "zh", "gsw": "de"}
+"""Where Whisper's code for a language is not the usual one."""
+_CLEAR_GAP = -5.0
+
+
+class WordDecoder:
+    """Threads may share one. The weights are read when they are first needed."""
+
+    def __init__(
+        self,
+        weights: WordWeights,
+        graph: Graph,
+        lexicon: Lexicon,
+        fillers: Iterable[str],
+        languages: Sequence[str],
+    ) -> None:
+        self._weights, self._graph, self._lexicon = weights, graph, lexicon
+        self._fillers, self._languages = list(fillers), languages
+
+    def hear(self, samples: Samples, is_likely: bool = False, wide: bool = False) -> list[Candidate] | None:
+        """The best first. None if Whisper knows none of the languages, or the speech is too long for it.
+
+        A `wide` search finds more rivals. It is also tried if a command `is_likely` and none fits well.
+        """
+        speech, offset = speech_of(samples)
+        if not self._codes or len(speech) > self._whisper.longest_sound or speech.min() == speech.max():
+            return None
+        encoded = self._whisper.encode(speech)
+        found = self._search(encoded, wide)
+        if is_likely and not wide and not any(map(_is_clear, found)):
+            found = self._search(encoded, wide=True)
+        return candidates_of(found, self._whisper, offset)
+
+    def transcript(self, samples: Samples) -> str:
+        """In one of the model's languages, or if Whisper knows none of them, in the nearest that it does."""
+        speech, _ = speech_of(samples)
+        if speech.min() == speech.max():
+            return ""
+        return transcribe(self._whisper, speech, list(self._codes or self._whisper.prompts))
+
+    @cached_property
+    def _whisper(self) -> Whisper:
+        return whisper_of(self._weights)
+
+    @cached_property
+    def _codes(self) -> dict[str, str]:
+        """The model's languages that Whisper knows, by its codes for them."""
+        codes = {
+            _WHISPER_CODES.get(base_language(each), base_language(each)): each for each in self._languages
+        }
+        return {code: language for code, language in codes.items() if code in self._whisper.prompts}
+
+    @cached_property
+    def _search(self) -> WordSearch:
+        matchers = {
+            code: Matcher(self._graph, self._lexicon, self._fillers, language)
+            for code, language in self._codes.items()
+        }
+        return WordSearch(self._whisper, matchers)
+
+
+def _is_clear(hypothesis: Hypothesis) -> bool:
+    return sum(choice.gap for choice in hypothesis.choices) > _CLEAR_GAP
