@@ -1,9 +1,10 @@
-"""Time the console from an empty folder to a right answer: five commands of three takes, in real Chromium.
+"""Time the console in real Chromium, from an empty folder to a right spoken answer and a correction.
 
-    python scripts/benchmark_console.py TRAIN TEST
+    python scripts/benchmark_console.py              three typed commands, and the demo's synthetic speech
+    python scripts/benchmark_console.py TRAIN TEST   five commands of three recorded takes
 
-Both hold one speaker's commands, as do arabic/one-speaker-{train,test}.jsonl. The recordings play
-in real time as the browser's microphone, and names are typed at five letters a second.
+TRAIN and TEST hold one speaker's commands, as do arabic/one-speaker-{train,test}.jsonl. Speech plays in real
+time as the browser's microphone, and text is typed at five letters a second. The server is timed too.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -23,11 +25,21 @@ from playwright.sync_api import sync_playwright
 
 import slu
 from slu._audio.audio import load_audio
+from slu._resources import resource_folder
 from slu._types import Samples, Seconds
 
 COMMANDS, TAKES = 5, 3
-GOAL: Seconds = 180
-LONGEST_WAIT: Seconds = 5
+TYPED = [
+    ("play", "play some {genre}", "jazz, classical", "test/021"),
+    ("stop", "be quiet please", "", "test/017"),
+    ("blinds", "open the [bedroom] blinds", "", "test/001"),
+]
+"""Each command's name, its sentence, the values of its detail, and a clip that says it."""
+UNTAUGHT = "test/009"
+TYPED_GOAL: Seconds = 30
+RECORDED_GOAL: Seconds = 180
+CORRECTION_GOAL: Seconds = 3
+CORRECTION = "a correction takes effect"
 KEY_MILLISECONDS = 200
 
 
@@ -71,7 +83,23 @@ def speak(user: Visitor, clip: Samples, button: str, waits: Waits) -> None:
     user.page.locator("[data-phase=opening], [data-phase=idle]").wait_for()
 
 
-def teach(user: Visitor, takes: dict[str, list[Samples]], waits: Waits) -> None:
+def type_commands(user: Visitor, waits: Waits) -> None:
+    keyboard = user.page.keyboard
+    for intent, sentence, values, _ in TYPED:
+        user.page.get_by_label("New command").press_sequentially(intent, delay=KEY_MILLISECONDS)
+        keyboard.press("Tab")
+        keyboard.type(sentence, delay=KEY_MILLISECONDS)
+        with waits.timing("a command is added"):
+            keyboard.press("Enter")
+            user.page.get_by_role("heading", name=intent, exact=True).wait_for()
+        if values:
+            user.page.get_by_label("Values, with commas").press_sequentially(values, delay=KEY_MILLISECONDS)
+            with waits.timing("values are added"):
+                keyboard.press("Enter")
+                user.page.get_by_role("dialog").wait_for(state="hidden")
+
+
+def record_commands(user: Visitor, takes: dict[str, list[Samples]], waits: Waits) -> None:
     for intent in takes:
         user.page.get_by_label("New command").press_sequentially(intent, delay=KEY_MILLISECONDS)
         with waits.timing("a command is added"):
@@ -85,9 +113,6 @@ def teach(user: Visitor, takes: dict[str, list[Samples]], waits: Waits) -> None:
         speak(user, left.pop(), "Record", waits)
         with waits.timing("a take is saved"):
             user.page.locator(".speak[aria-pressed=true]").wait_for(state="detached")
-    with waits.timing("it learns, after the last take"):
-        user.go("Try")
-        user.wait_until_ready()
 
 
 def answer(user: Visitor, clip: Samples, waits: Waits) -> str | None:
@@ -98,44 +123,57 @@ def answer(user: Visitor, clip: Samples, waits: Waits) -> str | None:
     return understood.inner_text() if understood.count() else None
 
 
-def correct(user: Visitor, waits: Waits) -> None:
-    with waits.timing("a correction takes effect"):
-        user.button("That was no command").click()
-        user.page.get_by_role("region", name="Result").get_by_text("Learned").wait_for()
+def correct(user: Visitor, intent: str, waits: Waits) -> None:
+    user.button("It meant…").click()
+    user.page.get_by_role("dialog").get_by_label("Command").select_option(intent)
+    with waits.timing(CORRECTION):
+        user.button("Learn this").click()
+        user.page.get_by_role("region", name="Result").get_by_text("Learned.").wait_for()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("train", type=Path)
-    parser.add_argument("test", type=Path)
+    parser.add_argument("train", type=Path, nargs="?")
+    parser.add_argument("test", type=Path, nargs="?")
     arguments = parser.parse_args()
-    train, test = clips_by_intent(arguments.train), clips_by_intent(arguments.test)
-    intents = [intent for intent in train if len(train[intent]) >= TAKES and intent in test][:COMMANDS]
+    if arguments.test:
+        train, test = clips_by_intent(arguments.train), clips_by_intent(arguments.test)
+        intents = [intent for intent in train if len(train[intent]) >= TAKES and intent in test][:COMMANDS]
+        teach = partial(record_commands, takes={intent: train[intent][:TAKES] for intent in intents})
+        trials, goal = {intent: test[intent][0] for intent in intents}, RECORDED_GOAL
+        untaught = next(clips[0] for name, clips in test.items() if name not in intents)
+    else:
+        teach, goal = partial(type_commands), TYPED_GOAL
+        trials = {intent: load_audio(resource_folder("audio") / f"{clip}.ogg") for intent, *_, clip in TYPED}
+        untaught = load_audio(resource_folder("audio") / f"{UNTAUGHT}.ogg")
     waits, right_at = Waits(list), []
 
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         microphone = FakeMicrophone(Path(scratch))
         page = microphone.launch(playwright).new_context(permissions=["microphone"]).new_page()
-        page.set_default_timeout(1000 * GOAL)
+        page.set_default_timeout(1000 * RECORDED_GOAL)
         user, began = Visitor(page, microphone), time.perf_counter()
         with serving(Path(scratch) / "home", waits) as (url, server):
             with waits.timing("the page loads"):
                 page.goto(url)
                 page.get_by_label("New command").wait_for()
-            teach(user, {intent: train[intent][:TAKES] for intent in intents}, waits)
-            for intent in intents:
-                if answer(user, test[intent][0], waits) == intent:
+            teach(user, waits=waits)
+            with waits.timing("it has learned"):
+                user.go("Try")
+                user.wait_until_ready()
+            for intent, clip in trials.items():
+                if answer(user, clip, waits) == intent:
                     right_at.append(time.perf_counter() - began)
-            answer(user, next(clips[0] for name, clips in test.items() if name not in intents), waits)
-            correct(user, waits)
+            heard = answer(user, untaught, waits)
+            correct(user, next(intent for intent in reversed(trials) if intent != heard), waits)
             cpu = sum(server.cpu_times()[:2])
 
     first = f"{right_at[0]:.0f} s" if right_at else "never"
-    print(f"First right answer: {first} (goal: {GOAL} s). Right: {len(right_at)} of {len(intents)}.")
-    print(f"The server used {cpu:.1f} s of CPU. The longest wait until (goal: {LONGEST_WAIT} s):")
+    print(f"First right answer: {first} (goal: {goal} s). Right: {len(right_at)} of {len(trials)}.")
+    print(f"The server used {cpu:.1f} s of CPU. The longest wait until:")
     for name, seconds in waits.items():
-        print(f"  {max(seconds):5.1f} s  {name}")
-    sys.exit(not right_at or right_at[0] > GOAL or max(map(max, waits.values())) > LONGEST_WAIT)
+        print(f"  {max(seconds):5.1f} s  {name}" + f" (goal: {CORRECTION_GOAL} s)" * (name == CORRECTION))
+    sys.exit(not right_at or right_at[0] > goal or waits[CORRECTION][0] > CORRECTION_GOAL)
 
 
 if __name__ == "__main__":

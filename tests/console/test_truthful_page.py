@@ -47,6 +47,8 @@ def test_typed_commands_need_no_recording_and_removals_hold_at_once(typed, audit
     user.add_command("open", "open the {room}")
     in_dialog(user, "Add", with_commas="hall, attic")
     expect(dialog).to_be_hidden()
+    page.keyboard.type("next")
+    expect(page.get_by_label("New command")).to_have_value("next")
     user.add_command("heat", "heat the {room} to {10..30:degrees}")
     user.add_command("note", "write down {words}")
     dialog.get_by_label("Its values are").select_option("any text")

@@ -19,6 +19,7 @@ from slu._apps.teach.workbook import Draft, Workbook, wave_of
 from slu._audio.audio import load_audio
 from slu._errors import ConflictError, SluError
 from slu._example import Example
+from slu._grammar.commands import beyond
 from slu._model.model import Model
 from slu._types import Samples, Seconds
 
@@ -45,12 +46,15 @@ class ConsoleService(Service):
 
         If the model cannot follow, the change is kept all the same, and the tutor reports the cause.
         """
-        if not (model := self.holder.model) or not self.tutor.receipt(model)[1]:
+        if (model := self.holder.model) and not self.tutor.receipt(model)[1]:
             with suppress(ConflictError), self.tutor.holding_model():
                 pass  # The edit may be of a command that only the model has so far.
+        before = self.workbook.allowed()
         change = self.workbook.change(edit, request)
         with suppress(SluError):
-            self.tutor.follow()
+            # A mere addition does not wait for the model, which may be busy compiling its search.
+            if beyond(before, self.workbook.allowed()) or (model and not self.tutor.is_followed_by(model)):
+                self.tutor.follow()
         self.tutor.nudge()
         return change
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from slu._acoustics.encoder_weights import DEFAULT_ENCODER
 from slu._apps.service.holder import ModelHolder
 from slu._apps.teach.health import Trial, heard_as
 from slu._apps.teach.lessons import Lesson, Step, Takes, learn_afresh, own_model, save_over, warm_up
@@ -97,17 +98,21 @@ class Tutor:
             finally:
                 self._holder.refresh()
 
+    def is_followed_by(self, model: Model) -> bool:
+        """Whether it refuses just what was removed, and has learned every correction."""
+        lesson, receipt = Lesson.of(self._workbook), self.receipt(model)[0]
+        return lesson.bars_hold(model, receipt) and lesson.is_corrected(receipt)
+
     def follow(self, takes: Takes = "corrections") -> None:
         """Make the model refuse what was removed, and add takes to it. This is quick."""
         with self.holding_model() as model:
             if model is None:
                 return
-            lesson, receipt = Lesson.of(self._workbook), self.receipt(model)[0]
             try:
-                if takes == "all" or not lesson.is_followed_by(receipt):
+                if takes == "all" or not self.is_followed_by(model):
                     save_over(self._workbook, model, model, takes)
-            except SluError:
-                if receipt.allowed != lesson.receipt.allowed:  # A model that cannot learn can still refuse.
+            except SluError:  # A model that cannot learn can still refuse.
+                if not Lesson.of(self._workbook).bars_hold(model, self.receipt(model)[0]):
                     save_over(self._workbook, model, model, "none")
                 raise
 
@@ -153,10 +158,13 @@ class Tutor:
             if step != "rest" and now >= due:
                 self.catch_up()
                 return self._wakeup.set()
-        if self._holder.model is None and self._workbook.to_record():
-            warm_up()  # While the first takes are being recorded.
-        elif now < self._watched_at + _WATCHED:
+        if now < self._watched_at + _WATCHED:
             self._read_takes()
+            model = self._holder.model
+            if not self._wakeup.is_set() and (
+                model is None or model._parts.settings.encoder == DEFAULT_ENCODER
+            ):
+                warm_up()  # While somebody is still typing or speaking.
 
     def _read_takes(self) -> None:
         if (model := self._holder.model) is None or self.trials(model) is not None:

@@ -117,7 +117,8 @@ def weaknesses_of(
         stolen = [t for t in trials if t.heard and t.heard.intent == intent and t not in own]
         slots = {slot: prompted_values(choices) for slot, choices in to_record.get(intent, {}).items()}
         if intent not in obeyed and not own:
-            yield Weakness(intent, "It is not understood yet.", "Record it, or give it a typed sentence.")
+            advice = "Record it, or type a sentence and give each of its details some values."
+            yield Weakness(intent, "It is not understood yet.", advice)
         elif misread:
             problem = f"It gets {len(misread)} of its {len(own)} takes wrong."
             advice = (

@@ -1,5 +1,6 @@
 """Learning a teaching folder, and knowing what of it a model has yet to learn."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
@@ -12,8 +13,9 @@ from slu._apps.teach.start import adopt, receipt_of, starting_model
 from slu._apps.teach.takes import digest
 from slu._apps.teach.workbook import Workbook, is_model
 from slu._corpus.reading import read_examples
+from slu._errors import SluError
 from slu._example import Example
-from slu._grammar.commands import Commands, beyond, commands_to_json, merged
+from slu._grammar.commands import Commands, beyond, commands_from_json, commands_to_json, merged
 from slu._grammar.numbers import NumberRange
 from slu._grammar.outline import outline_of
 from slu._model.bars import Bars
@@ -111,11 +113,16 @@ class Lesson:
         }
         return receipt.model_copy(update=changes).put_into(Model(replace(model._parts, bars=bars)))
 
-    def is_followed_by(self, receipt: Receipt) -> bool:
-        """Whether its model refuses what was removed, and has learned every correction."""
-        return receipt.allowed == self.receipt.allowed and set(self.checked).isdisjoint(
-            self._unlearned(receipt)
-        )
+    def bars_hold(self, model: Model, receipt: Receipt) -> bool:
+        """Whether the model refuses just what the folder does not allow."""
+        if receipt.allowed == self.receipt.allowed:
+            return True
+        is_within = receipt.obeyed and not beyond(commands_from_json(receipt.obeyed), self.allowed)
+        return bool(is_within) and not model._parts.bars.barred
+
+    def is_corrected(self, receipt: Receipt) -> bool:
+        """Whether the model has learned every correction."""
+        return set(self.checked).isdisjoint(self._unlearned(receipt))
 
     def _unlearned(self, receipt: Receipt) -> list[str]:
         learned = set(receipt.examples) - set(self.checked).difference(receipt.checked)
@@ -171,7 +178,8 @@ def learn_afresh(workbook: Workbook, *, effort: float = 1.0, jobs: int | None = 
 def warm_up() -> None:
     """The first learning on a machine fetches the encoder and compiles, which takes longer than recording."""
     examples = read_examples(resource_folder("audio") / "train.jsonl")
-    learn([example for example in examples if len(example.meanings) == 1][:_WARMING_EXAMPLES], jobs=1)
+    with suppress(SluError):  # Real learning will meet the same fault, and report it.
+        learn([each for each in examples if len(each.meanings) == 1][:_WARMING_EXAMPLES], jobs=1)
 
 
 def _read(workbook: Workbook) -> Lesson:

@@ -84,9 +84,12 @@ function commandCard({ intent, takes, needs_takes, inherited, slots, sentences, 
       inherited && !needs_takes && tag("from the starting model", true),
       (needs_takes || takes > 0) && tag(counted(takes, "take"), !needs_takes || takes >= store.state.settings.takes),
       h(
-        "span.tools",
+        "span.tools.adding",
         add("Sentence", () => askSentence(intent)),
         add("Detail", () => askValues(intent)),
+      ),
+      h(
+        "span.tools",
         !needs_takes && iconButton("microphone", `Record a take of ${intent}`, () => recordOne(intent)),
         iconButton("edit", `Rename ${intent}`, () => askName("Rename the command", intent, { intent })),
         iconButton("remove", `Remove ${intent}`, () => edit({ do: "remove command", intent, imported: false })),

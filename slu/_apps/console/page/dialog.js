@@ -63,5 +63,8 @@ dialog.addEventListener("close", () => {
   dialog.replaceChildren(); // A typed token does not linger.
   const isLost = () => document.activeElement === document.body || dialog.contains(document.activeElement);
   if (isLost()) restoreFocus();
-  if (isLost()) main.focus({ preventScroll: true });
+  // Chromium gives a text field its focus back without its caret, and what is typed then goes nowhere.
+  const focused = isLost() ? main : document.activeElement;
+  focused.blur();
+  focused.focus({ preventScroll: true });
 });

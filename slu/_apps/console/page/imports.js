@@ -35,7 +35,7 @@ export function importsView() {
         h("summary", "Some sentences cannot be used yet"),
         omissions.slice(0, OMISSIONS_SHOWN).map((text) => h("p", text)),
         omissions.length > OMISSIONS_SHOWN && h("p", `And ${omissions.length - OMISSIONS_SHOWN} more.`),
-        h("p", "Import what they need, such as a file of lists or rules, or the names of your Home Assistant."),
+        h("p", "Import a file with the lists or rules that they need, or import Home Assistant for its names. Or add a command of the same name above, and give it the detail that is missing."),
       ),
     names.length > 0 && h("ul.card.list", { "aria-label": "Imports" }, names.map(sourceRow)),
     commands.length > 0 && h("ul.card.list", { "aria-label": "Imported commands" }, commands.map(commandRow)),
