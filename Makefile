@@ -8,10 +8,16 @@ UV := $(BIN)/uv --quiet
 # Without bytecode on disk, every `slu` that a test starts would compile its libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test suite lint lowest
+.PHONY: addon demo test suite lint lowest
 
 demo: $(VENV)/.demo-installed
 	$(BIN)/slu demo
+
+# A folder to copy into Home Assistant's addons folder.
+addon: | $(BIN)/uv
+	rm -rf dist/addon
+	$(UV) build --wheel --out-dir dist/addon/slu
+	cp deploy/addon/* dist/addon/slu
 
 test: lint suite lowest
 

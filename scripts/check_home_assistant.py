@@ -1,13 +1,15 @@
-"""Speak to a real Home Assistant whose speech to text is `slu`, and see its demo devices change.
+"""Speak to a real Home Assistant whose speech to text is `slu`, and see what it does.
 
     micromamba create -y -p /tmp/hass -c conda-forge python=3.14 ffmpeg pip
     /tmp/hass/bin/pip install -r scripts/home_assistant/requirements.txt
-    python scripts/check_home_assistant.py /tmp/hass
+    python scripts/check_home_assistant.py /tmp/hass [--language de]
 
-The speech is synthetic. Everything listens on loopback, and is stopped at the end.
+For the version of a year before, use python=3.13 and requirements-2025.txt. The speech is synthetic: Piper's
+for English, and espeak-ng's for German. Everything listens on loopback, and is stopped at the end.
 """
 
 import argparse
+import io
 import json
 import os
 import socket
@@ -15,8 +17,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -25,8 +28,9 @@ import httpx
 import numpy as np
 import psutil
 import soundfile
+import soxr
 from benchmark_service import HOST, Served, pcm_of, serving
-from measuring import Run, run_slu
+from measuring import run_slu
 from piper_voices import VOICES, Voice
 from websockets.sync.client import ClientConnection, connect
 
@@ -34,27 +38,70 @@ from slu._apps.home_assistant.connection import TOKEN_VARIABLE
 from slu._types import SAMPLE_RATE, Samples
 
 LAMP, HEATING = "light.bed_light", "climate.hvac"
-OWN_WORDS, OWN_MEANING = "let there be sunshine", "turn on the bed light"
 PATIENCE = 300
-"""Seconds, for each answer."""
+"""The seconds to wait for each answer."""
 
 Check = tuple[str, str, str, object]
 """What is said, then an entity, one of its attributes or "state", and what that must be afterwards."""
-FIRST: list[Check] = [
-    ("turn on the bed light", LAMP, "state", "on"),
-    ("set the reading lamp brightness to forty percent", LAMP, "brightness", 102),
-    ("don't turn off the bed light", LAMP, "state", "on"),
-    ("turn off the lights in the attic", LAMP, "state", "off"),
-    ("the bed light", LAMP, "state", "off"),
-    ("I wonder what we should have for dinner", LAMP, "state", "off"),
-    ("set the radiator temperature to twenty three degrees", HEATING, "temperature", 23),
-    (OWN_WORDS, LAMP, "state", "off"),
-]
-AFTER_REFRESH: list[Check] = [
-    (OWN_WORDS, LAMP, "state", "on"),
-    ("turn off the reading lamp", LAMP, "state", "on"),
-    ("turn off the lantern", LAMP, "state", "off"),
-]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the home's things are called in one language, and what is said to it."""
+
+    area: str
+    lamp: str
+    heating: str
+    trigger: str
+    """Its automation turns on `PARTY_LIGHT`."""
+    first: list[Check]
+    shopping: tuple[str, str]
+    """A command, and the item that it adds."""
+    new_name: str
+    after_renaming: list[Check]
+
+
+PARTY_LIGHT = "light.ceiling_lights"
+OWN_WORDS = "let there be sunshine"
+PLANS = {
+    "en": Plan(
+        "Attic",
+        "reading lamp",
+        "radiator",
+        "[it's ]party time",
+        [
+            ("turn on the reading lamp", LAMP, "state", "on"),
+            ("set the reading lamp brightness to forty percent", LAMP, "brightness", 102),
+            ("don't turn off the reading lamp", LAMP, "state", "on"),
+            ("turn off the lights in the attic", LAMP, "state", "off"),
+            ("the reading lamp", LAMP, "state", "off"),
+            ("I wonder what we should have for dinner", LAMP, "state", "off"),
+            ("set the radiator temperature to twenty three degrees", HEATING, "temperature", 23),
+            ("it's party time", PARTY_LIGHT, "state", "on"),
+        ],
+        ("add bananas to my shopping list", "bananas"),
+        "lantern",
+        [("turn on the reading lamp", LAMP, "state", "off"), ("turn on the lantern", LAMP, "state", "on")],
+    ),
+    "de": Plan(
+        "Keller",
+        "Stehlampe",
+        "Heizung",
+        "wir feiern [jetzt ]eine Party",
+        [
+            ("schalte die Stehlampe ein", LAMP, "state", "on"),
+            ("was gibt es heute zum Abendessen", LAMP, "state", "on"),
+            ("schalte das Licht im Keller aus", LAMP, "state", "off"),
+            ("wir feiern jetzt eine Party", PARTY_LIGHT, "state", "on"),
+        ],
+        ("setze Bananen auf die Einkaufsliste", "bananen"),
+        "Laterne",
+        [
+            ("schalte die Stehlampe ein", LAMP, "state", "off"),
+            ("schalte die Laterne ein", LAMP, "state", "on"),
+        ],
+    ),
+}
 
 
 class Assist:
@@ -72,22 +119,27 @@ class Assist:
             sys.exit(f"{command}: {answer['error']}")
         return answer["result"]
 
-    def add_pipeline(self, wyoming_port: int) -> None:
-        """As a user does: the Wyoming integration, then an assistant that hears through it."""
-        flows, headers = (
-            f"{self.url}/api/config/config_entries/flow",
-            {"Authorization": f"Bearer {self.token}"},
+    def post(self, path: str, **content: object) -> Any:
+        headers = {"Authorization": f"Bearer {self.token}"}
+        answer = httpx.post(
+            f"{self.url}/api/{path}", json=content, headers=headers, timeout=PATIENCE, trust_env=False
         )
-        with httpx.Client(headers=headers, timeout=PATIENCE, trust_env=False) as http:
-            flow = http.post(flows, json={"handler": "wyoming"}).json()["flow_id"]
-            http.post(f"{flows}/{flow}", json={"host": HOST, "port": wyoming_port}).raise_for_status()
+        return answer.raise_for_status().json()
+
+    def add_integration(self, domain: str, **answers: object) -> None:
+        flow = self.post("config/config_entries/flow", handler=domain)["flow_id"]
+        self.post(f"config/config_entries/flow/{flow}", **answers)
+
+    def add_pipeline(self, wyoming_port: int, language: str) -> None:
+        """As a user does: the Wyoming integration, then an assistant that hears through it."""
+        self.add_integration("wyoming", host=HOST, port=wyoming_port)
         unused = ("tts_engine", "tts_language", "tts_voice", "wake_word_entity", "wake_word_id")
         made = self.ask(
             "assist_pipeline/pipeline/create",
             name="slu",
             conversation_engine="conversation.home_assistant",
             stt_engine="stt.slu",
-            **dict.fromkeys(("language", "conversation_language", "stt_language"), "en"),
+            **dict.fromkeys(("language", "conversation_language", "stt_language"), language),
             **dict.fromkeys(unused),
         )
         self.ask("assist_pipeline/pipeline/set_preferred", pipeline_id=made["id"])
@@ -119,12 +171,13 @@ class Assist:
 
 
 @contextmanager
-def home_assistant(prefix: Path, folder: Path) -> Iterator[Assist]:
+def home_assistant(prefix: Path, folder: Path, language: str) -> Iterator[Assist]:
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
     boot = Path(__file__).parent / "home_assistant" / "boot.py"
-    command = [str(prefix / "bin" / "python"), "-I", str(boot), str(folder), str(port)]
-    environment = os.environ | {"PATH": str(prefix / "bin")}
+    command = [str(prefix / "bin" / "python"), "-I", str(boot), str(folder), str(port), language]
+    # A library of Home Assistant 2025.12 would otherwise fetch a price list from the internet when imported.
+    environment = os.environ | {"PATH": str(prefix / "bin"), "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
     ) as process:
@@ -136,65 +189,110 @@ def home_assistant(prefix: Path, folder: Path) -> Iterator[Assist]:
             yield Assist(f"http://{HOST}:{port}", token, line)
 
 
-def failures(assist: Assist, voice: Voice, checks: list[Check]) -> int:
-    failed = 0
-    for said, entity, attribute, expected in checks:
-        outcome = assist.hear(voice.say(said) * np.float32(0.5))
-        found = assist.look(entity, attribute)
-        failed += found != expected
-        verdict = "ok" if found == expected else "FAILED"
-        print(f"{verdict:6} {said!r} -> {outcome}; {entity} {attribute}: {found}")
-    return failed
+def voice_of(language: str) -> Callable[[str, float], Samples]:
+    """A function from a text and a slowness to speech."""
+    if language == "en":
+        voice = Voice(VOICES[1])
+        return lambda text, slowness: voice.say(text, slowness=slowness) * np.float32(0.5)
+
+    def espeak(text: str, slowness: float) -> Samples:
+        command = ["espeak-ng", "-v", language, "-s", str(round(140 / slowness)), "--stdout", text]
+        samples, rate = soundfile.read(io.BytesIO(subprocess.check_output(command)), dtype="float32")
+        return np.asarray(soxr.resample(samples, rate, SAMPLE_RATE) / 2, np.float32)
+
+    return espeak
 
 
-def record_own_words(voice: Voice, folder: Path) -> None:
-    (folder / OWN_MEANING).mkdir(parents=True)
-    for take, slowness in enumerate((0.9, 1.0, 1.15)):
-        samples = np.pad(voice.say(OWN_WORDS, slowness=slowness) / 2, SAMPLE_RATE // 4)
-        soundfile.write(folder / OWN_MEANING / f"{take}.wav", samples, SAMPLE_RATE)
+class Checker:
+    def __init__(self, assist: Assist, language: str, folder: Path) -> None:
+        self.failed = 0
+        self._assist, self._language, self._folder = assist, language, folder
+        self._plan, self._say, self._model = PLANS[language], voice_of(language), folder / "model"
+
+    def run(self) -> None:
+        assist, plan = self._assist, self._plan
+        print("Home Assistant", assist.ask("get_config")["version"], "in", self._language)
+        self._furnish()
+        os.environ[TOKEN_VARIABLE] = assist.token
+        print("learn:", run_slu("learn", "--home-assistant", assist.url, "-o", self._model, "--jobs", 1))
+        with serving(self._model) as served:
+            assist.add_pipeline(served.wyoming_port, self._language)
+            self._speak(plan.first)
+            said, item = plan.shopping
+            outcome = assist.hear(self._say(said, 1))
+            items = [each["name"].casefold() for each in assist.ask("shopping_list/items")]
+            self._note(items == [item], f"{said!r} -> {outcome}; the shopping list: {items}")
+            with _new_model(served):
+                self._rename(LAMP, plan.new_name)
+            self._speak(plan.after_renaming)
+            with _new_model(served):
+                print("add recordings:", run_slu("update", self._model, self._own_words(), "--jobs", 1))
+            self._speak([(OWN_WORDS, LAMP, "state", "off")])
+        stored = any(assist.token.encode() in file.read_bytes() for file in self._model.iterdir())
+        self._note(not stored, "the token is not in the model")
+
+    def _furnish(self) -> None:
+        assist, plan = self._assist, self._plan
+        area = assist.ask("config/area_registry/create", name=plan.area)["area_id"]
+        device = assist.ask("config/entity_registry/get", entity_id=LAMP)["device_id"]
+        assist.ask("config/device_registry/update", device_id=device, area_id=area)
+        self._rename(LAMP, plan.lamp)
+        self._rename(HEATING, plan.heating)
+        assist.add_integration("shopping_list")
+        assist.post("services/light/turn_off", entity_id=PARTY_LIGHT)
+        assist.post(
+            "config/automation/config/party",
+            triggers=[{"trigger": "conversation", "command": plan.trigger}],
+            actions=[{"action": "light.turn_on", "target": {"entity_id": PARTY_LIGHT}}],
+        )
+        assist.post("services/automation/reload")
+
+    def _rename(self, entity: str, name: str) -> None:
+        self._assist.ask("config/entity_registry/update", entity_id=entity, aliases=[name])
+
+    def _own_words(self) -> Path:
+        """Recordings of words that no template has, which mean that the lamp is to go off."""
+        folder = self._folder / "takes" / f"HassTurnOff(name={self._plan.new_name})"
+        folder.mkdir(parents=True)
+        for take, slowness in enumerate((0.9, 1.05, 1.15)):
+            soundfile.write(
+                folder / f"{take}.wav", np.pad(self._say(OWN_WORDS, slowness), SAMPLE_RATE // 4), SAMPLE_RATE
+            )
+        return folder.parent
+
+    def _speak(self, checks: list[Check]) -> None:
+        for said, entity, attribute, expected in checks:
+            outcome = self._assist.hear(self._say(said, 1))
+            found = self._assist.look(entity, attribute)
+            self._note(found == expected, f"{said!r} -> {outcome}; {entity} {attribute}: {found}")
+
+    def _note(self, is_right: bool, text: str) -> None:
+        self.failed += not is_right
+        print(f"{'ok' if is_right else 'FAILED':6} {text}", flush=True)
 
 
-def update(served: Served, *arguments: object, environment: dict[str, str] | None = None) -> Run:
-    """Returns once the service has picked the new model up."""
+@contextmanager
+def _new_model(served: Served) -> Iterator[None]:
+    """After the block, wait until the service has another model."""
     before = served.http.get("/health").json()["model"]
-    run = run_slu("update", *arguments, environment=environment)
+    yield
     deadline = time.monotonic() + PATIENCE
     while served.http.get("/health").json()["model"] == before and time.monotonic() < deadline:
         time.sleep(0.5)
-    return run
-
-
-def check(assist: Assist, folder: Path) -> int:
-    print("Home Assistant", assist.ask("get_config")["version"])
-    voice, model = Voice(VOICES[1]), folder / "model"
-    environment = os.environ | {TOKEN_VARIABLE: assist.token}
-    attic = assist.ask("config/area_registry/create", name="Attic")["area_id"]
-    assist.ask("config/device_registry/update", device_id=_device_of(assist, LAMP), area_id=attic)
-    assist.ask("config/entity_registry/update", entity_id=LAMP, aliases=[None, "reading lamp"])
-    assist.ask("config/entity_registry/update", entity_id=HEATING, aliases=["radiator"])
-    print("learn:", run_slu("learn", "--home-assistant", assist.url, "-o", model, environment=environment))
-    with serving(model) as served:
-        assist.add_pipeline(served.wyoming_port)
-        failed = failures(assist, voice, FIRST)
-        record_own_words(voice, folder / "takes")
-        print("add recordings:", update(served, model, folder / "takes"))
-        assist.ask("config/entity_registry/update", entity_id=LAMP, aliases=[None, "lantern"])
-        print("refresh:", update(served, model, "--home-assistant", assist.url, environment=environment))
-        failed += failures(assist, voice, AFTER_REFRESH)
-    return failed + any(assist.token.encode() in file.read_bytes() for file in model.iterdir())
-
-
-def _device_of(assist: Assist, entity: str) -> str:
-    return str(assist.ask("config/entity_registry/get", entity_id=entity)["device_id"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("prefix", type=Path, help="the environment in which Home Assistant is installed")
-    prefix = parser.parse_args().prefix.resolve()
-    with tempfile.TemporaryDirectory() as folder, home_assistant(prefix, Path(folder)) as assist:
-        failed = check(assist, Path(folder))
-    sys.exit(f"{failed} checks failed" if failed else 0)
+    parser.add_argument("--language", choices=PLANS, default="en")
+    options = parser.parse_args()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        home_assistant(options.prefix.resolve(), Path(folder), options.language) as assist,
+    ):
+        checker = Checker(assist, options.language, Path(folder))
+        checker.run()
+    sys.exit(f"{checker.failed} checks failed" if checker.failed else 0)
 
 
 if __name__ == "__main__":

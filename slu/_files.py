@@ -3,14 +3,20 @@
 import io
 import logging
 import os
+import re
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from slu._errors import SluError
+
+_CODE_PAGES = (*(f"cp{number}" for number in (*range(1250, 1259), 874, 932, 949)), "gb18030", "big5hkscs")
+"""Those that Excel for Windows saves in."""
+_CLEAR_LEAD = 0.5
+"""A code page is believed only if every other reading has less than this share of its confidence."""
 
 _log = logging.getLogger("slu")
 
@@ -31,11 +37,36 @@ def read_spreadsheet_text(path: Path) -> str:
 
     with _reading(path):
         data = path.read_bytes()
-        guess = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)
-        text = io.TextIOWrapper(io.BytesIO(data), guess["encoding"] or "utf-8-sig").read()
-    if not (text.isascii() or (guess["encoding"] or "utf").lower().startswith("utf")):
-        _log.warning("%s: read as %s; if letters come out wrong, save it as UTF-8", path, guess["encoding"])
-    return text
+        encoding = chardet.detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8-sig"
+        if not encoding.lower().startswith(("utf", "ascii")):
+            encoding = _code_page(path, data)
+            _log.warning("%s: read as %s; if letters come out wrong, save it as UTF-8", path, encoding)
+        return io.TextIOWrapper(io.BytesIO(data), encoding).read()
+
+
+def _code_page(path: Path, data: bytes) -> str:
+    """Judged by the words that are not ASCII, since the others read the same in every code page."""
+    import chardet
+
+    words = b" ".join(dict.fromkeys(word for word in re.split(rb'[\s,;"]+', data) if not word.isascii()))
+    readings: dict[str, tuple[str, float]] = {}
+    for guess in chardet.detect_all(
+        words, ignore_threshold=True, prefer_superset=True, include_encodings=_CODE_PAGES
+    ):
+        with suppress(UnicodeDecodeError):
+            encoding = guess["encoding"] or "ascii"
+            readings.setdefault(words.decode(encoding), (encoding, guess["confidence"]))
+    (text, (encoding, best)), *others = readings.items() or [("", ("utf-8", 0.0))]
+    if others and others[0][1][1] >= _CLEAR_LEAD * best:
+        one, other = next(
+            pair for pair in zip(text.split(" "), others[0][0].split(" "), strict=False) if pair[0] != pair[1]
+        )
+        line = data.count(b"\n", 0, max(data.find(one.encode(encoding)), 0)) + 1
+        raise SluError(
+            f"{path}:{line}: the encoding is unclear, as this may be {one[:30]!r} or {other[:30]!r}; "
+            'save the file as UTF-8 (in Excel, "CSV UTF-8")'
+        )
+    return encoding
 
 
 @contextmanager

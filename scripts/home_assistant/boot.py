@@ -1,6 +1,6 @@
 """Start Home Assistant with its demo devices and Assist, on loopback. Runs in Home Assistant's own Python.
 
-    python boot.py FOLDER PORT
+    python boot.py FOLDER PORT LANGUAGE
 
 It prints an administrator's token when it is ready, and stops when its input closes. `hass` itself is not
 used, since it loads discovery and analytics, and listens on every address if anything fails.
@@ -10,22 +10,35 @@ import asyncio
 import logging
 import sys
 from datetime import timedelta
+from pathlib import Path
 
 from homeassistant import auth, bootstrap, config_entries, core, core_config, loader, setup
 from homeassistant.components import demo
 from homeassistant.const import Platform
 
-COMPONENTS = ("homeassistant", "http", "websocket_api", "config", "assist_pipeline", "wyoming", "demo")
+COMPONENTS: tuple[str, ...] = (
+    "homeassistant",
+    "http",
+    "websocket_api",
+    "config",
+    "assist_pipeline",
+    "wyoming",
+    "demo",
+)
+COMPONENTS += ("automation", "shopping_list")
 
 
-async def run(folder: str, port: int) -> None:
+async def run(folder: str, port: int, language: str) -> None:
     config = {"http": {"server_host": ["127.0.0.1"], "server_port": port}}
+    # Automations that are made through the API go to this file, as in a new installation.
+    Path(folder, "configuration.yaml").write_text("automation: !include automations.yaml\n")
+    Path(folder, "automations.yaml").write_text("[]\n")
     hass = core.HomeAssistant(folder)
     hass.config.skip_pip = True
     loader.async_setup(hass)
     hass.config_entries = config_entries.ConfigEntries(hass, config)
     await bootstrap.async_load_base_functionality(hass)
-    await core_config.async_process_ha_core_config(hass, {})
+    await core_config.async_process_ha_core_config(hass, {"language": language})
     # The other demo devices need libraries for cameras and the like.
     demo.COMPONENTS_WITH_CONFIG_ENTRY_DEMO_PLATFORM[:] = Platform.LIGHT, Platform.COVER, Platform.CLIMATE
     for component in COMPONENTS:
@@ -47,4 +60,4 @@ async def run(folder: str, port: int) -> None:
 
 if __name__ == "__main__":
     logging.basicConfig(level=logging.ERROR)
-    asyncio.run(run(sys.argv[1], int(sys.argv[2])))
+    asyncio.run(run(sys.argv[1], int(sys.argv[2]), sys.argv[3]))

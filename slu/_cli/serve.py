@@ -64,6 +64,19 @@ def serve(
         ),
     ] = None,
     discovery: Annotated[bool, typer.Option(help="Announce Wyoming, unless it is on loopback.")] = True,
+    home_assistant: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Follow this home's names. By default, the one that was imported."),
+    ] = None,
+    home_config: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="That home's configuration, whose custom sentences are followed."
+        ),
+    ] = None,
+    supervisor: Annotated[
+        str | None, typer.Option(metavar="URL", help="Run as an add-on of this Home Assistant supervisor.")
+    ] = None,
     actions: ActionsFile = None,
     dry_run: DryRun = False,
     decoder: options.Decoder = None,
@@ -72,16 +85,24 @@ def serve(
     """Serve a model to programs, browsers and Home Assistant."""
     from contextlib import AbstractAsyncContextManager, ExitStack
 
+    from slu._apps.home_assistant.supervisor import Supervisor
     from slu._apps.live.parse_options import ParseOptions
     from slu._apps.service.access import MAKE_TOKEN, Access
     from slu._apps.service.app import create_app
+    from slu._apps.service.following import following
     from slu._apps.service.server import Server
     from slu._apps.service.sockets import Address, Tls, allowed_networks, place_of
     from slu._files import read_text
 
     token = read_text(token_file).strip() if token_file else os.environ.get("SLU_TOKEN", "").strip() or None
     access, address = Access(token, tuple(allow_host or ())), Address.find(host, port)
-    if token is None and not address.is_loopback:
+    addon = Supervisor(supervisor) if supervisor else None
+    if addon:
+        access, home_assistant = Access(ingress=addon.addresses), addon.home_url
+        wyoming_allow = [*(wyoming_allow or ()), addon.home_address] if wyoming is not None else wyoming_allow
+        wyoming_fallback = wyoming_fallback or addon.wyoming_fallback
+        min_confidence = addon.min_confidence if min_confidence is None else min_confidence
+    elif token is None and not address.is_loopback:
         raise SluError(
             f"others can reach {host}, so it needs a token: set SLU_TOKEN, or give --token-file. "
             f"This makes one: {MAKE_TOKEN}"
@@ -104,6 +125,7 @@ def serve(
             tls = own_tls(folder, address, access.names)
             invite_phones(address, listener.getsockname()[1], token)
         service.act_with(stack.enter_context(acting(actions, dry_run, service.holder.model)))
+        stack.enter_context(following(service, home_assistant, addon.token if addon else None, home_config))
         beside: list[AbstractAsyncContextManager[None]] = []
         if wyoming is not None:
             from slu._apps.service.discovery import announced
@@ -115,7 +137,9 @@ def serve(
             own = speech.getsockname()[:2]
             fallback = None if wyoming_fallback is None else fallback_of(wyoming_fallback, service, own)
             beside.append(WyomingServer(service, allowed, fallback).serving(speech))
-            if discovery and not speech_address.is_loopback:
+            if discovery and addon:
+                beside.append(addon.announcing(own[1]))
+            elif discovery and not speech_address.is_loopback:
                 beside.append(announced(*own))
             users = ", ".join(map(str, allowed)) or "this computer, until --wyoming-allow names another"
             say(f"Wyoming is at {place_of(speech)}, for {users}.")

@@ -39,7 +39,8 @@ class Match:
         wanted = {slot: value for slot, value in meaning.slots.items() if value is not None}
         return (
             self.intent == meaning.intent
-            and self.said.keys() <= wanted.keys() <= {*found, "domain"}
+            and self.said.keys() <= meaning.slots.keys()
+            and wanted.keys() <= {*found, "domain"}
             and all(
                 _comparable(found.get(slot, value)) == _comparable(value) for slot, value in wanted.items()
             )

@@ -15,7 +15,9 @@ def is_template(path: str | os.PathLike[str]) -> bool:
     return is_template_folder(Path(path)) if Path(path).is_dir() else Path(path).suffix.lower() in SUFFIXES
 
 
-def read_templates(paths: Iterable[str | os.PathLike[str]], language: str | None = None) -> Templates:
+def read_templates(
+    paths: Iterable[str | os.PathLike[str]], language: str | None = None, *, may_be_empty: bool = False
+) -> Templates:
     """`language` is that of files that declare none. It also chooses among a folder's languages."""
     sources: dict[Path, Source | None] = {}
     found_in_folders: set[Path] = set()
@@ -31,6 +33,8 @@ def read_templates(paths: Iterable[str | os.PathLike[str]], language: str | None
         sources |= zip(rhasspy_files, read_rhasspy(rhasspy_files, language), strict=True)
     read = tuple(source for source in sources.values() if source)
     if sources and not any(map(_has_content, read)):
+        if may_be_empty:
+            return Templates()
         problems = [problem for source in read for problem in source.problems]
         raise SluError("\n".join(problems) or f"{next(iter(sources))}: has no sentences and no lists")
     return Templates(read, language)

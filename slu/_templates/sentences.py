@@ -14,7 +14,7 @@ from slu._templates.sentence_writing import SentenceWriter, Wording, written
 
 Matcher: TypeAlias = Callable[[str], Match | None]
 
-_MOST_QUESTIONS = 12
+_MOST_QUESTIONS = 8
 """The most sentences that a home is asked about for one command. The user is waiting meanwhile."""
 
 

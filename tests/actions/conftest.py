@@ -1,6 +1,7 @@
 import queue
 import shutil
 import socket
+import ssl
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,6 +12,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from slu._apps.actions.dispatcher import Dispatcher
 from slu._apps.actions.reading import read_actions
+from slu._apps.console.certificate import own_certificate
 
 PATIENCE = 60
 
@@ -22,6 +24,20 @@ def dispatcher(tmp_path):
         return Dispatcher(read_actions(tmp_path / "actions.yaml"), **options)
 
     return of
+
+
+@pytest.fixture
+def secure_site(site, tmp_path):
+    """The same handler behind a self-made certificate, whose file is `certificate`."""
+    made = own_certificate(tmp_path, ["127.0.0.1"])
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(made.path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), site.RequestHandlerClass) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        server.certificate = made.path
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture

@@ -77,7 +77,7 @@ def test_failures_are_reported_and_never_tried_again(dispatcher, site, caplog):
     ) as acting:
         acting.act(said("on"))
     assert sorted(path for _, path, _, _ in site.requests) == sorted(paths)
-    for line, cause in enumerate(("500", "307", "closed", "status 1", "timeout of 0.05 s"), 3):
+    for line, cause in enumerate(("500", "307", "disconnected", "status 1", "timeout of 0.05 s"), 3):
         assert (
             sum(f"actions.yaml:{line}:" in message and cause in message for message in caplog.messages) == 1
         )
@@ -108,6 +108,41 @@ def test_webhooks_keep_types_and_secrets_and_a_dry_run_sends_nothing(dispatcher,
     assert shaped[2]["authorization"] == "Bearer hush"
     assert json.loads(shaped[3]) == {"id": 'light.a/b"&', "to": [40, 2, "2", "on", True, None]}
     assert len(told) == 3 and "hush" not in str(told)
+
+
+def test_a_webhook_may_have_only_a_query_and_may_answer_see_other(dispatcher, site, caplog):
+    with dispatcher(
+        f"actions: {{a: {{webhook: '{site.url}?x=1'}}, b: {{webhook: '{site.url}/303'}}}}"
+    ) as acting:
+        acting.act(said("a"))
+        acting.act(said("b"))
+    assert [request[1] for request in site.requests] == ["/?x=1", "/303"]
+    assert not caplog.messages
+
+
+def test_a_webhook_goes_through_the_environments_proxy(dispatcher, site, monkeypatch):
+    monkeypatch.setenv("http_proxy", site.url)
+    monkeypatch.setenv("no_proxy", "")
+    with dispatcher(f"actions: {{a: {{webhook: '{site.url}/lamp'}}}}") as acting:
+        acting.act(said("a"))
+    assert [request[1] for request in site.requests] == [f"{site.url}/lamp"]  # Only a proxy is told the host.
+
+
+def test_a_webhook_trusts_the_environments_authorities(dispatcher, site, secure_site, monkeypatch, caplog):
+    for path in ("/stranger", "/trusted"):
+        with dispatcher(
+            f"actions: {{a: {{webhook: 'https://127.0.0.1:{secure_site.server_port}{path}'}}}}"
+        ) as acting:
+            acting.act(said("a"))
+        monkeypatch.setenv("SSL_CERT_FILE", str(secure_site.certificate))
+    assert [request[1] for request in site.requests] == ["/trusted"]
+    assert "CERTIFICATE_VERIFY_FAILED" in caplog.text
+
+
+def test_a_brokers_bad_certificate_is_named(dispatcher, secure_site, caplog):
+    with dispatcher(f"broker: mqtts://127.0.0.1:{secure_site.server_port}\nactions: {{}}"):
+        wait_until(lambda: caplog.messages)
+    assert "has a certificate that is not trusted (self-signed certificate)" in caplog.messages[0]
 
 
 def test_mqtt_messages_keep_their_order_and_their_topic(dispatcher, mosquitto, caplog):

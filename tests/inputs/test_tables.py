@@ -159,6 +159,32 @@ def test_excels_encodings(tmp_path, caplog, room, encoding):
     assert ("read as" in caplog.text) == (encoding != "utf-16")
 
 
+@pytest.mark.parametrize(
+    ("room", "encoding"),
+    [
+        *((room, "cp1252") for room in ("salle à manger", "Straße", "più", "5 €")),
+        *((room, "cp1250") for room in ("předsíň", "łazienka", "fürdőszoba", "bucătărie")),
+        *[
+            ("\u0131\u015f\u0131k", "cp1254"),
+            ("virtuvė", "cp1257"),
+            ("свет", "cp1251"),
+            ("台所の電気", "cp932"),
+        ],
+    ],
+)
+def test_one_accented_word_among_many_plain_ones_is_read_rightly(tmp_path, room, encoding):
+    text = f"text,intent,room\nhi,light,{room}\n" + "turn on,light,hall\n" * 30
+    (tmp_path / "a.csv").write_bytes(text.encode(encoding))
+    assert read_examples(tmp_path / "a.csv")[0].meanings == (Meaning("light", {"room": room}),)
+
+
+@pytest.mark.parametrize(("room", "encoding"), [("kuchyně", "cp1250"), ("séjour", "mac_roman")])
+def test_an_unclear_encoding_stops_with_its_line(tmp_path, room, encoding):
+    (tmp_path / "a.csv").write_bytes(f"text,intent,room\nhi,light,{room}\n".encode(encoding))
+    with pytest.raises(SluError, match=r"a\.csv:2: the encoding is unclear, as this may be '.*UTF-8"):
+        read_examples(tmp_path / "a.csv")
+
+
 def test_quotation_marks_between_tabs_are_text_unless_they_enclose_the_cell(table):
     examples = table('text\tintent\n"Heroes" by bowie\tplay\n"12 monkeys\tplay\n"a ""b""\nc"\tplay\nd\tstop')
     assert [(example.text, example.source[-1]) for example in examples] == [

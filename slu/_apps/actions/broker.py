@@ -2,6 +2,7 @@
 
 import logging
 import ssl
+import sys
 import threading
 import time
 from pathlib import Path
@@ -19,6 +20,15 @@ _PORTS = {"mqtt": 1883, "mqtts": 8883}
 _KEEPALIVE = 10  # Seconds. Until a dead connection is noticed, commands vanish into it.
 _LONGEST_RETRY = 2
 _log = logging.getLogger("slu")
+
+
+def _cause(error: BaseException | None) -> str:
+    """paho passes no error to its callback, but calls it while handling the one that stopped it."""
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"has a certificate that is not trusted ({error.verify_message}); see ca_file"
+    if isinstance(error, ssl.SSLError):
+        return f"did not agree on TLS ({error.reason}); check that its port is for mqtts://"
+    return "cannot be reached"
 
 
 class Broker:
@@ -45,7 +55,7 @@ class Broker:
                 raise SluError(f"{ca_file}: cannot be read as a PEM certificate") from error
         client.reconnect_delay_set(1, _LONGEST_RETRY)
         client.on_connect = lambda _client, _data, _flags, reason, _properties: self._on_answer(reason)
-        client.on_connect_fail = lambda *_: self._on_trouble("cannot be reached")
+        client.on_connect_fail = lambda *_: self._on_trouble(_cause(sys.exception()))
         client.on_disconnect = lambda *_: self._on_trouble(self._trouble or "has gone")
 
     def open(self) -> None:

@@ -1,11 +1,11 @@
 """Sending one HTTP request. It is never retried or redirected, since the first may have had its effect."""
 
-from contextlib import closing
+import ssl
 from dataclasses import dataclass
 from functools import partial
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
-from string import punctuation
 from urllib.parse import quote, urlsplit
+
+import httpx
 
 from slu._apps.actions.action import Job
 from slu._apps.actions.patterns import Pattern, Payload, message
@@ -51,17 +51,22 @@ class Webhook:
         return Job(shown, partial(self._send, url, headers, body, timeout), urlsplit(url).netloc)
 
     def _send(self, url: str, headers: dict[str, str], body: bytes | None, timeout: Seconds) -> None:
-        parts = urlsplit(url)
-        path = quote(parts._replace(scheme="", netloc="", fragment="").geturl(), punctuation)
-        connect = HTTPSConnection if parts.scheme == "https" else HTTPConnection
+        host, encoded = (
+            urlsplit(url).netloc,
+            {name.encode(): value.encode() for name, value in headers.items()},
+        )
+        trust = ssl.create_default_context()  # The system's authorities, where httpx would use its own list.
         try:
-            with closing(connect(parts.netloc, timeout=timeout)) as connection:
-                connection.request(self.method, path, body, {name: v.encode() for name, v in headers.items()})
-                response = connection.getresponse()
-        except (OSError, HTTPException) as error:
-            raise SluError(f"{parts.netloc}: {getattr(error, 'strerror', None) or error}") from error
-        if response.status >= 300:
-            raise SluError(f"{parts.netloc} answered {response.status} {response.reason}")
+            # As a stream, so that the answer's body is never read.
+            with httpx.stream(
+                self.method, url, content=body, headers=encoded, timeout=timeout, verify=trust
+            ) as response:
+                status = response.status_code
+        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+            raise SluError(f"{host}: {error}") from error
+        # 303 says that the request had its effect, and where to read about it.
+        if status >= 300 and status != httpx.codes.SEE_OTHER:
+            raise SluError(f"{host} answered {status} {response.reason_phrase}")
 
 
 def _escaped(value: str) -> str:

@@ -10,7 +10,9 @@ from slu._apps.console.review import ReviewQueue
 from slu._apps.console.tutor import Tutor
 from slu._apps.service.holder import ModelHolder
 from slu._apps.service.service import Service
+from slu._apps.teach.edits import add_import
 from slu._apps.teach.history import Change
+from slu._apps.teach.imports import HOME_ASSISTANT_FILE
 from slu._apps.teach.lessons import Lesson
 from slu._apps.teach.prompts import plan_prompts
 from slu._apps.teach.take_edits import add_take
@@ -21,6 +23,8 @@ from slu._errors import ConflictError, SluError
 from slu._example import Example
 from slu._grammar.commands import beyond
 from slu._model.model import Model
+from slu._templates.library import Templates
+from slu._templates.library_file import Stored, write_stored
 from slu._types import Samples, Seconds
 
 _PAUSE_IN_RECORDING: Seconds = 8.0
@@ -94,6 +98,12 @@ class ConsoleService(Service):
         finally:
             self.tutor.nudge()
         return self.holder.require()
+
+    def import_home(self, read: Callable[[str | None], Templates]) -> None:
+        if self.holder.model and not self.workbook.folder.exists():
+            return super().import_home(read)
+        content = write_stored(Stored(read(self.workbook.settings.language))).encode()
+        self.change(lambda draft: add_import(draft, HOME_ASSISTANT_FILE, content))
 
     def close(self) -> None:
         super().close()

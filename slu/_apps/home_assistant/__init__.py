@@ -1,1 +1,1 @@
-"""Templates from a running Home Assistant: its built-in sentences, with the names that it exposes."""
+"""Talking to a running Home Assistant, and to the supervisor that runs its add-ons."""

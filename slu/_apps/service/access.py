@@ -19,6 +19,8 @@ class Access:
     token: str | None = field(default=None, repr=False)
     names: tuple[str, ...] = ()
     """Further host names by which clients reach the service."""
+    ingress: frozenset[str] = frozenset()
+    """The addresses of a proxy that has logged its users in. If there are any, nobody else is let in."""
 
     def __post_init__(self) -> None:
         if self.token is None:

@@ -50,6 +50,10 @@ class Guard:
         await answer(scope, receive, send_with_headers)
 
     def _refusal(self, connection: HTTPConnection) -> Response | None:
+        if self._access.ingress:
+            # The proxy serves the page under its own host name and a secret path, which no other site knows.
+            is_proxied = connection.client is not None and connection.client.host in self._access.ingress
+            return None if is_proxied else refusal(403, "open this add-on from Home Assistant")
         if not self._access.knows_host(connection.headers.get("host", "")):
             return refusal(403, "the service does not go by this name; add it with --allow-host")
         if is_from_elsewhere(connection):

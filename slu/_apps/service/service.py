@@ -12,8 +12,11 @@ from slu._apps.service.holder import ModelHolder
 from slu._apps.service.limits import Limits
 from slu._decode.decoder import THRESHOLD
 from slu._example import Example
+from slu._meaning import Meaning
 from slu._model.model import Model
 from slu._result import Result
+from slu._templates.library import Templates
+from slu._templates.sentences import sentence_for
 from slu._types import Samples
 
 T = TypeVar("T")
@@ -38,6 +41,8 @@ class Service:
         self.limits = limits or Limits()
         self.observers: list[Callable[[Heard], None]] = []
         """Each is called in a parsing thread before the client is answered, so it must be quick."""
+        self.sentence_for: Callable[[Meaning, str | None, str], str] = sentence_for
+        """Writes a command for Wyoming. Following a home replaces it with one that asks the home."""
         self._parsers = ThreadPoolExecutor(min(max(os.cpu_count() or 1, 2), _MOST_THREADS), "parse")
         self._learner = ThreadPoolExecutor(1, "learn")
 
@@ -52,6 +57,13 @@ class Service:
     def learn(self, examples: Sequence[Example]) -> Model:
         """What `POST /examples` does. Their audio files are deleted afterwards."""
         return self.holder.change(lambda model: model.update(examples, jobs=1))
+
+    def import_home(self, read: Callable[[str | None], Templates]) -> None:
+        """Learn a new import of the home. `read` takes the language that it must be in."""
+        from slu._apps import learning
+
+        templates = read(self.holder.require()._parts.settings.language)
+        self.holder.change(lambda model: learning.update(model, templates=templates, jobs=1))
 
     def act_with(self, act: Callable[[Result], None]) -> None:
         """Never for Wyoming, which has no login, nor for what passed only a request's lower threshold."""

@@ -12,7 +12,7 @@ from slu._apps.service.fallback import Fallback
 from slu._apps.service.service import Heard, Service
 from slu._audio.endpointer import Endpointer
 from slu._model.model import Model
-from slu._templates.sentences import rehearse, sentence_for
+from slu._templates.sentences import rehearse
 from slu._types import SAMPLE_RATE, Samples, Seconds
 
 _HEAD_START: Seconds = 0.24  # Of silence. Home Assistant waits for 0.7 s, which leaves the rest for parsing.
@@ -77,7 +77,7 @@ class Transcription:
     def _transcribe(self, samples: Samples) -> tuple[Heard, str]:
         result = self._model.parse(samples, SAMPLE_RATE, **self._service.holder.options.for_audio())
         meaning, templates = result.meaning, self._model._parts.templates
-        sentence = sentence_for(meaning, templates, result.text or "") if meaning else ""
+        sentence = self._service.sentence_for(meaning, templates, result.text or "") if meaning else ""
         return Heard("wyoming", result, samples), sentence
 
 

@@ -13,7 +13,7 @@ from template_grammars import Built
 from typer.testing import CliRunner
 
 from slu import Meaning, Model, SluError
-from slu._apps.home_assistant.connection import TOKEN_VARIABLE, connected
+from slu._apps.home_assistant.connection import TOKEN_VARIABLE, connected, environment_token
 from slu._apps.home_assistant.home import read_home
 from slu._apps.home_assistant.importing import read_home_assistant
 from slu._cli.app import app
@@ -29,7 +29,7 @@ def imported(answers, **options):
 
 
 def home_of(answers, token=TOKEN):
-    with mock_home(answers) as url, connected(url, token) as connection:
+    with mock_home(answers) as url, connected(url, token or environment_token()) as connection:
         return read_home(connection)
 
 
