@@ -28,6 +28,10 @@ _CHECKSUM = 0xF80FA7AA
 _FILES = ("config.json", "model.safetensors")
 
 
+class DownloadError(SluError):
+    """Weights could not be fetched from the hub."""
+
+
 def fetch_encoder(name_or_folder: str | Path, layers: int = LAYERS) -> dict[str, NDArray[Any]]:
     """The arrays for `Encoder`, from `whisper-tiny`, `whisper-base` or a folder in Transformers' layout."""
     config_path, weights_path = find_files(str(name_or_folder), _FILES, "encoder")
@@ -63,7 +67,7 @@ def _download(repository: str, revision: str, files: Sequence[str], role: str) -
         return [Path(hf_hub_download(repository, file, revision=revision)) for file in files]
     except Exception as error:  # The hub's transports raise errors with no common base.
         cause, option = error.__cause__ or error, "--" + role.replace(" ", "-")
-        raise SluError(
+        raise DownloadError(
             f"could not fetch {repository} from Hugging Face "
             f"({type(cause).__name__}: {' '.join(str(cause).split())}). "
             f"Give {option} a folder that holds its {', '.join(files)}, or do without it by {option} none"

@@ -1,6 +1,5 @@
 """A model's decoders and parsers, each built when it is first needed."""
 
-import logging
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,7 +16,6 @@ from slu._grammar.wildcards import without_wildcards
 from slu._language.confusions import usual_confusions
 from slu._language.harmless import harmless_phrases
 from slu._model.parts import Acoustics, ModelParts
-from slu._model.storage import REFUSALS_FILE
 from slu._result import Result
 
 # The decoders are imported late: each pays for libraries that the others do without.
@@ -28,8 +26,6 @@ if TYPE_CHECKING:
     from slu._decode.symbolic_text import TextParser
     from slu._decode.words.decoder import WordDecoder
     from slu._decode.words.free_text import FreeTextParser
-
-_log = logging.getLogger("slu")
 
 
 def check_decoder(name: str | None) -> None:
@@ -72,10 +68,14 @@ class Decoders:
 
         parts = self._parts
         harmless = parts.harmless or {}
-        for word in sorted({word for sentence in self._refusals for word in sentence} - parts.lexicon.keys()):
-            _log.warning("%s: %r is not in the lexicon, so its lines refuse only text", REFUSALS_FILE, word)
+        # A refusal that was written by hand may have words that the lexicon lacks.
+        unknown = {word for sentence in self._refusals for word in sentence} - parts.lexicon.keys()
+        lexicon = {
+            **parts.lexicon,
+            **{word: _guessed(word, parts.settings.language) for word in sorted(unknown)},
+        }
         fillers = [phones for pronunciations in harmless.values() for phones in pronunciations]
-        return Vocabulary(self._closed_graph, parts.lexicon, fillers, list(self._refusals))
+        return Vocabulary(self._closed_graph, lexicon, fillers, list(self._refusals))
 
     @cached_property
     def _text_parsers(self) -> list["TextParser"]:
@@ -204,3 +204,9 @@ class Decoders:
         from slu._decode.sphinx import SphinxDecoder
 
         return SphinxDecoder(self._closed_graph, self._parts.lexicon)
+
+
+def _guessed(word: str, language: str) -> tuple[tuple[str, ...], ...]:
+    from slu._language.pronunciation import pronounce
+
+    return pronounce(word, language).phones

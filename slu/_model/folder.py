@@ -91,12 +91,6 @@ def replace_folder(folder: Path, files: Mapping[str, Content], obsolete: Collect
                 write_durably(draft / name, data)
 
 
-def copy_folder(source: Path, folder: Path) -> None:
-    """Make `folder` a copy of `source` in one step."""
-    with _replacing(folder.resolve()) as draft:
-        shutil.copytree(source, draft, symlinks=True)
-
-
 def remove_folder(folder: Path) -> None:
     """Delete the folder in one step."""
     with locked(folder):

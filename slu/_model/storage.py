@@ -1,7 +1,6 @@
 """A model's folder: saving it, loading it, and knowing when it may be replaced."""
 
 import hashlib
-import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -42,7 +41,6 @@ _LISTS = (HARMLESS_FILE, REFUSALS_FILE, _SKIP_WORDS_FILE, _BARS_FILE)
 """Files that count if people add them, even though the header does not list them."""
 _EDITABLE_FILES = (GRAMMAR_FILE, LEXICON_FILE, *_LISTS, _TRIGRAM_FILE)
 _SAVING_SECONDS = 2
-_log = logging.getLogger("slu")
 
 
 def load_parts(path: str | os.PathLike[str]) -> tuple[ModelParts, str]:
@@ -68,14 +66,11 @@ def _load(folder: Path) -> ModelParts:
         raise SluError(f"{folder}: is not a model, which is a folder with a {HEADER_FILE} in it")
     header = read_header(folder)
     for name in header.files:
-        if (name == WORDS_FILE or name not in _STANDARD_FILES) and not (folder / name).exists():
+        if name not in (GRAMMAR_FILE, LEXICON_FILE, ALIGNMENTS_FILE) and not (folder / name).exists():
             raise SluError(
                 f"{folder / name}: is missing; copy it again, "
                 f'or to do without it, take it out of "files" in {HEADER_FILE}'
             )
-    adapted = ARRAYS_FILE in header.files and (folder / ARRAYS_FILE).exists()
-    if ARRAYS_FILE in header.files and not adapted:
-        _log.warning("%s: is missing, so speech is parsed by PocketSphinx, less well", folder / ARRAYS_FILE)
     texts = {name: read_text(folder / name) for name in (GRAMMAR_FILE, LEXICON_FILE)}
     lexicon = read_lexicon(texts[LEXICON_FILE], str(folder / LEXICON_FILE))
     grammar = read_jsgf(texts[GRAMMAR_FILE], str(folder / GRAMMAR_FILE), lexicon)
@@ -97,7 +92,7 @@ def _load(folder: Path) -> ModelParts:
         read_settings(header.settings, alignments, folder / HEADER_FILE),
         header.summary,
         alignments=alignments,
-        acoustics=read_acoustics(folder / ARRAYS_FILE) if adapted else None,
+        acoustics=read_acoustics(folder / ARRAYS_FILE) if ARRAYS_FILE in header.files else None,
         word_model=WordWeights.open(folder / WORDS_FILE) if WORDS_FILE in header.files else None,
         stand_ins=read_stand_ins(texts[LEXICON_FILE]).intersection(lexicon),
         refusals=_lines(others.pop(REFUSALS_FILE, "")),

@@ -4,6 +4,7 @@ import socket
 import threading
 import time
 import uuid
+from functools import partial
 
 import httpx
 import pytest
@@ -15,6 +16,7 @@ from slu._apps.service.access import Access
 from slu._apps.service.app import create_app
 from slu._apps.service.holder import ModelHolder
 from slu._apps.service.server import Server
+from slu._apps.teach import lessons
 from slu._apps.teach.workbook import Workbook, wave_of
 from slu._audio.audio import load_audio
 
@@ -75,6 +77,13 @@ class Console:
             if thread.is_alive():
                 thread.join(PATIENCE)
             assert not thread.is_alive()
+
+
+@pytest.fixture(autouse=True)
+def without_word_model(request, monkeypatch):
+    """It is slow to load, so only the test that is about it has it."""
+    if "word_model" not in request.node.name:
+        monkeypatch.setattr(lessons, "learn", partial(lessons.learn, word_model="none"))
 
 
 @pytest.fixture

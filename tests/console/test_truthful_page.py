@@ -79,6 +79,16 @@ def test_typed_commands_need_no_recording_and_removals_hold_at_once(typed, audit
     assert console.hears("heat the hall to 35") is None
 
 
+def test_free_text_and_the_transcript_come_from_the_word_model(start, visit, clip):
+    console = start(learns=True)
+    console.edit("add command", intent="play", sentence="play some {genre}")
+    console.edit("add values", intent="play", slot="genre", free_text=True)
+    user = visit(f"{console.url}/#try")
+    upload(user, "said.wav", wave_of(clip("test/021")), "Upload a recording")
+    expect(user.page.locator(".result .prompt")).to_have_text("play genre classical", ignore_case=True)
+    expect(user.page.locator(".transcript")).to_contain_text("play some classical", ignore_case=True)
+
+
 def test_an_imported_command_keeps_its_sentences_values_and_takes_apart(typed, audit):
     console, user = typed
     upload(user, "lamp.ini", LAMP)

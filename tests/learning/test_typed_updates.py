@@ -125,14 +125,15 @@ def test_a_correction_is_heard_too(demo_corpus):
 
 
 @pytest.mark.parametrize("encoder", ["none", None])
-def test_a_refusal_is_heard_even_if_written_by_hand(encoder, demo_corpus, tmp_path, caplog):
+def test_a_refusal_is_heard_even_if_written_by_hand(encoder, demo_corpus, tmp_path):
     examples = [taught(f"make it {n} degrees in the garage", "heat", degrees=n) for n in (12, 19)]
     model = slu.learn([*examples, taught("make tea")], encoder=encoder)
     assert model.parse(demo_corpus / "test/002.ogg").understood
     model.save(tmp_path / "model")
     (tmp_path / "model" / "refusals.txt").write_bytes(b"Make it 19 degrees in the garage!\r\nmake soup\r\n")
-    assert not Model.load(tmp_path / "model").parse(demo_corpus / "test/002.ogg").understood
-    assert encoder or "'soup' is not in the lexicon" in caplog.text
+    edited = Model.load(tmp_path / "model")
+    assert not edited.parse(demo_corpus / "test/002.ogg").understood
+    assert encoder or "soup" in edited._decoders.vocabulary.lexicon
 
 
 def test_a_new_command_spoils_no_sentence_that_was_taught(model):

@@ -270,10 +270,12 @@ def test_a_base_or_statistics_that_do_not_fit_are_refused(name, array, cause, tm
         read_acoustics(tmp_path / "acoustics.npz")
 
 
-def test_the_acoustics_can_be_left_out(folder, caplog):
+def test_the_acoustics_are_left_out_only_on_purpose(folder):
     (folder / "acoustics.npz").unlink()
+    with pytest.raises(SluError, match=r"acoustics\.npz: is missing"):
+        Model.load(folder)
+    edit(folder / "model.json", '"acoustics.npz",', "")
     assert Model.load(folder).parse_text("set attic").understood
-    assert "acoustics.npz: is missing" in caplog.text
 
 
 def test_pickled_arrays_are_refused(folder):

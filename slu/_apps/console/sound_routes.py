@@ -6,7 +6,7 @@ import os
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse
@@ -29,7 +29,11 @@ from slu._corpus.limits import LONGEST_CLIP
 from slu._errors import ConflictError, SluError
 from slu._example import Example
 from slu._meaning import Meaning
+from slu._model.model import Model
 from slu._types import SAMPLE_RATE, Samples
+
+_Stage = Literal["interim", "result", "transcript"]
+"""The page asks for a reading of the speech so far, then for the result, and last for the slow transcript."""
 
 _ALTERNATIVES = 3
 _UNFIT = 422
@@ -76,15 +80,23 @@ def add_sound_routes(router: APIRouter, service: ConsoleService) -> None:
             change = service.change(edit, new.id)
         return answer_to(change) | {"id": key, "fault": keys["fault"]}
 
-    def parse(upload: Path, interim: bool) -> dict[str, Any]:
+    def parse(upload: Path, stage: _Stage) -> dict[str, Any]:
         model, options = service.holder.require(), service.holder.options
-        if interim:
+        if stage == "interim":
+            # The word model is too slow to be asked several times a second.
+            quick = service.workbook.remembered(
+                "quick", lambda: Model(replace(model._parts, word_model=None)), model
+            )
             samples = samples_in(upload, service.limits.utterance)
-            return shown_result(model.parse(samples, SAMPLE_RATE, **options.for_audio()))
+            return shown_result(quick.parse(samples, SAMPLE_RATE, **options.for_audio()))
         options = replace(options, alternatives=_ALTERNATIVES)
         text, speech, _ = _utterance_in(upload, service)
         if speech is None:
             return shown_result(model.parse_text(text or "", **options.for_text()))
+        if stage == "transcript":
+            return {
+                "transcript": model._decoders.words.transcript(speech) if model._parts.word_model else None
+            }
         return shown_result(model.parse(speech, SAMPLE_RATE, **options.for_audio()))
 
     @router.post("/console/takes")
@@ -103,11 +115,11 @@ def add_sound_routes(router: APIRouter, service: ConsoleService) -> None:
         return _Sound(example)
 
     @router.post("/console/try")
-    async def try_out(request: Request, interim: bool = False) -> Response:
-        """Runs no action, and keeps nothing. An `interim` upload is the speech so far."""
+    async def try_out(request: Request, stage: _Stage = "result") -> Response:
+        """Runs no action, and keeps nothing."""
         _refuse_empty(request)
         async with uploaded(request) as upload:
-            return reply(await service.parsing(lambda: parse(upload, interim)))
+            return reply(await service.parsing(lambda: parse(upload, stage)))
 
     @router.get("/console/review/{item_id}")
     def waiting_sound(item_id: str) -> Response:

@@ -160,11 +160,15 @@ class Tutor:
                 return self._wakeup.set()
         if now < self._watched_at + _WATCHED:
             self._read_takes()
-            model = self._holder.model
-            if not self._wakeup.is_set() and (
-                model is None or model._parts.settings.encoder == DEFAULT_ENCODER
-            ):
-                warm_up()  # While somebody is still typing or speaking.
+            if not self._wakeup.is_set():
+                self._warm_up()
+
+    def _warm_up(self) -> None:
+        """Load the learner while somebody is still typing or speaking. Only a first model downloads."""
+        if (model := self._holder.model) is None:
+            warm_up(**self._workbook.settings.weights)
+        elif model._parts.settings.encoder == DEFAULT_ENCODER and not self._workbook.settings.encoder:
+            warm_up(word_model="none")
 
     def _read_takes(self) -> None:
         if (model := self._holder.model) is None or self.trials(model) is not None:

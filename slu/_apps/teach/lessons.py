@@ -3,12 +3,14 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
+from slu._acoustics.encoder_weights import DownloadError
 from slu._apps.learning import learn, update
 from slu._apps.teach.health import heard_as
 from slu._apps.teach.receipt import Receipt, digest_of, fingerprint
 from slu._apps.teach.sentences import typed_source
+from slu._apps.teach.settings import SETTINGS_FILE
 from slu._apps.teach.start import adopt, receipt_of, starting_model
 from slu._apps.teach.takes import digest
 from slu._apps.teach.workbook import Workbook, is_model
@@ -84,10 +86,17 @@ class Lesson:
                     model, [self.examples[key] for key in receipt.added], templates=templates, jobs=jobs
                 )
         else:
-            examples = list(self.examples.values())
-            model = learn(
-                examples, templates=templates, language=templates.language, effort=effort, jobs=jobs
+            examples, options = (
+                list(self.examples.values()),
+                {"effort": effort, **self.workbook.settings.weights},
             )
+            try:
+                model = learn(
+                    examples, templates=templates, language=templates.language, jobs=jobs, **options
+                )
+            except DownloadError as error:
+                advice = f'For a teaching folder, these are "encoder" and "word_model" in {SETTINGS_FILE}'
+                raise SluError(f"{error}. {advice}") from error
         # Learning doubts a take that sounds like another command, but an update believes it.
         vouched = (self.examples[key] for key in self.checked)
         if misread := [each for each in vouched if heard_as(model, each) not in (each.meanings or [None])]:
@@ -175,11 +184,11 @@ def learn_afresh(workbook: Workbook, *, effort: float = 1.0, jobs: int | None = 
 
 
 @cache
-def warm_up() -> None:
-    """The first learning on a machine fetches the encoder and compiles, which takes longer than recording."""
+def warm_up(**weights: Any) -> None:
+    """The first learning on a machine fetches weights and compiles, which takes longer than recording."""
     examples = read_examples(resource_folder("audio") / "train.jsonl")
     with suppress(SluError):  # Real learning will meet the same fault, and report it.
-        learn([each for each in examples if len(each.meanings) == 1][:_WARMING_EXAMPLES], jobs=1)
+        learn([each for each in examples if len(each.meanings) == 1][:_WARMING_EXAMPLES], jobs=1, **weights)
 
 
 def _read(workbook: Workbook) -> Lesson:
@@ -213,6 +222,7 @@ def _read(workbook: Workbook) -> Lesson:
     recipe: list[object] = [files, repr(ranges), language] if files or ranges else []
     if typed.blocks or added:
         recipe += [sentences, commands_to_json({i: commands[i] for i in [*sentences, *added]}), language]
+    recipe += workbook.settings.weights.items()
     recipe += sorted(inherited.keys() - allowed.keys())
     has_content = bool(
         any(example.meanings for example in examples.values())

@@ -24,8 +24,16 @@ class Settings(BaseModel):
     review: bool = False
     """Whether unsure utterances from live use are kept."""
     review_megabytes: int = Field(default=20, ge=1, le=200)
+    encoder: str | None = None
+    word_model: str | None = None
+    """These two are as the options of `slu learn`. A starting model keeps its own."""
     use_start: bool = True
     """Whether learning goes on from the starting model, if there is one."""
+
+    @property
+    def weights(self) -> dict[str, Any]:
+        """The arguments of `learn` that were chosen."""
+        return self.model_dump(include={"encoder", "word_model"}, exclude_none=True)
 
 
 def read_settings(path: Path) -> Settings:
@@ -38,6 +46,8 @@ def write_settings(settings: Settings) -> bytes:
 
 def chosen_settings(old: Settings, changes: Mapping[str, Any]) -> Settings:
     """The language may be given by its name."""
+    if changes.keys() & {"encoder", "word_model"}:  # They may name a folder on the server.
+        raise SluError(f"the encoder and the word model are set in {SETTINGS_FILE}")
     if isinstance(language := changes.get("language"), str):
         changes = {**changes, "language": _language_code(language)}
     return _validated(old.model_dump() | dict(changes))

@@ -10,7 +10,7 @@ import { playButton } from "./player.js";
 import { announce, edit, preferences, redraw, store, undo, watch } from "./store.js";
 import { bar, button, fileButton, heading, icon, noModelCard, percent, textInput } from "./widgets.js";
 
-/** {sound, url, text, version, result, problem, correction: {meaning, renames, id, undo, isLearned}} */
+/** {sound, url, text, version, result, problem, transcript, correction: {meaning, renames, id, undo, isLearned}} */
 let trial = null;
 /** The reading of the speech so far: {meaning, isAsking}. It is only ever shown. */
 let interim = {};
@@ -40,7 +40,7 @@ function beginSpoken() {
   listen(begin, async (sound) => {
     if (own.isAsking || !store.state.model) return;
     own.isAsking = true;
-    const result = await call("POST", "try", { query: { interim: true }, body: sound }).catch(() => null);
+    const result = await call("POST", "try", { query: { stage: "interim" }, body: sound }).catch(() => null);
     Object.assign(own, { isAsking: false, meaning: result?.meaning ?? result?.partial?.meaning ?? own.meaning });
     redraw();
   });
@@ -60,6 +60,14 @@ async function parse(own) {
   );
   redraw();
   document.querySelector(".result")?.scrollIntoView({ block: "nearest" });
+  if (own.result && own.url && own.transcript === undefined) transcribe(own);
+}
+
+async function transcribe(own) {
+  own.transcript = null;
+  const answer = await call("POST", "try", { query: { stage: "transcript" }, body: own.sound }).catch(() => null);
+  own.transcript = answer?.transcript ?? null;
+  redraw();
 }
 
 async function correct(meaning) {
@@ -149,8 +157,6 @@ function resultView(own) {
     h("div.row", h("h2.grow", title(own)), own.url && playButton(own.url, "what was said")),
     meaning && [h("p.prompt", meaningView(meaning)), confidenceView(confidence, "good")],
     !meaning && h("p.note", "Nothing would be done."),
-    own.text !== null && h("p.why", "You typed: ", h("q", h("bdi", own.text))),
-    result.transcript && h("p.why", "It heard: ", h("q", h("bdi", result.transcript))),
     partial &&
       h(
         "p.why",
@@ -159,6 +165,9 @@ function resultView(own) {
         partial.lacks.length > 0 && [", but not ", h("bdi", partial.lacks.join(", "))],
       ),
     correction ? correctionView(correction, result) : verdictButtons(meaning, partial?.meaning ?? alternatives[0]?.meaning),
+    // These come below the buttons, which must not move when the transcript arrives.
+    own.text !== null && h("p.why", "You typed: ", h("q", h("bdi", own.text))),
+    own.transcript && h("p.why.transcript", "Transcript: ", h("q", h("bdi", own.transcript))),
     alternatives.length > 0 && [
       h("h3", meaning ? "Or perhaps" : "The nearest"),
       h("ul.list", alternatives.map(alternativeRow)),
