@@ -239,13 +239,13 @@ class Checker:
         self._rename(LAMP, plan.lamp)
         self._rename(HEATING, plan.heating)
         assist.add_integration("shopping_list")
-        assist.post("services/light/turn_off", entity_id=PARTY_LIGHT)
+        assist.ask("call_service", domain="light", service="turn_off", target={"entity_id": PARTY_LIGHT})
         assist.post(
             "config/automation/config/party",
             triggers=[{"trigger": "conversation", "command": plan.trigger}],
             actions=[{"action": "light.turn_on", "target": {"entity_id": PARTY_LIGHT}}],
         )
-        assist.post("services/automation/reload")
+        assist.ask("call_service", domain="automation", service="reload")
 
     def _rename(self, entity: str, name: str) -> None:
         self._assist.ask("config/entity_registry/update", entity_id=entity, aliases=[name])

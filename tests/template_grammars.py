@@ -10,8 +10,7 @@ from slu._grammar.compiler import compile_grammar
 from slu._grammar.jsgf_reader import read_jsgf
 from slu._grammar.jsgf_writer import write_jsgf
 from slu._grammar.names import tokenise
-from slu._templates.applying import apply_templates
-from slu._templates.joining import merge_learned
+from slu._templates.applying import apply_templates, merge_learned
 from slu._templates.library import Templates
 from slu._templates.sentences import sentence_for
 

@@ -5,10 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from slu._grammar.jsgf_syntax import parse_definitions
-from slu._grammar.jsgf_tokens import Token, tokens_in
+from slu._grammar.jsgf_syntax import Places, Token, parse_definitions, tokens_in
 from slu._grammar.jsgf_writer import write_rule, write_rules
-from slu._grammar.places import Places
 from slu._grammar.tree import Grammar
 
 _REST_OF_LINE = re.compile(r"(?:[ \t]*(?://.*|/\*[\s\S]*?\*/))*")

@@ -1,11 +1,10 @@
 """Reading a grammar, and refusing a broken one with its line."""
 
 from slu._errors import SluError
-from slu._grammar.jsgf_syntax import Definition, parse_definitions
+from slu._grammar.jsgf_syntax import Definition, Places, parse_definitions
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.limits import MAX_CHARACTERS
 from slu._grammar.meaning_checks import check_meanings
-from slu._grammar.places import Places
 from slu._grammar.structure_checks import check_structure
 from slu._grammar.tree import Grammar, Word
 from slu._grammar.walking import walk

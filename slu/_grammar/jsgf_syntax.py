@@ -5,14 +5,62 @@ By recursive descent: every load of a model waits for this, and Lark is several 
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from slu._errors import SluError
-from slu._grammar.jsgf_tokens import WORD, Token, tokens_in
 from slu._grammar.limits import MAX_NESTING
-from slu._grammar.places import Places
 from slu._grammar.tag_syntax import read_tag
 from slu._grammar.tree import Alternatives, Expression, Option, Reference, Repeat, Sequence, Tag, Tagged, Word
+
+
+@dataclass
+class Places:
+    file: str
+    _lines: dict[int, int] = field(default_factory=dict)
+    """By identity, since equal expressions stand on different lines."""
+
+    def put(self, expression: Expression, line: int | None) -> Expression:
+        self._lines[id(expression)] = line or 1
+        return expression
+
+    def line(self, expression: Expression) -> int:
+        return self._lines[id(expression)]
+
+    def error(self, place: Expression | int | None, problem: str) -> SluError:
+        line = place if isinstance(place, int | None) else self.line(place)
+        return SluError(f"{self.file}:{line or 1}: {problem}")
+
+
+WORD = re.compile(r'[^\s=;|*+<>()\[\]{}/"\x00-\x1f][^\s=;|*+<>()\[\]{}/\x00-\x1f]*')
+_TOKEN = re.compile(
+    rf"""(?P<word>{WORD.pattern})
+    | (?P<comment>//[^\n]*|/\*[\s\S]*?\*/)
+    | (?P<weight>/[^/*\n][^/\n]*/)
+    | (?P<quoted>"(?:\\.|[^"\\\n])*")
+    | (?P<rule><[^<>\s]+>)
+    | (?P<tag>\{{(?:\\.|[^{{}}\\\n])*\}})
+    | \S""",
+    re.VERBOSE,
+)
+
+
+class Token(NamedTuple):
+    kind: str
+    """The name of a group of `_TOKEN`, or the character itself."""
+    text: str
+    line: int
+    start: int
+
+
+def tokens_in(text: str) -> Iterator[Token]:
+    line, start = 1, 0
+    for found in _TOKEN.finditer(text):
+        line += text.count("\n", start, found.start())
+        start = found.start()
+        yield Token(found.lastgroup or found[0], found[0], line, start)
+
 
 _NUMBER = re.compile(r"([0-9]*\.)?[0-9]+(e-[0-9]+)?")
 """The weights that PocketSphinx reads."""

@@ -6,7 +6,7 @@ Paths are too many to list, so each expression is summed up by the few kinds of 
 from collections.abc import Callable
 from typing import NamedTuple
 
-from slu._grammar.places import Places
+from slu._grammar.jsgf_syntax import Places
 from slu._grammar.tagging import read_tags
 from slu._grammar.tree import Expression, Grammar, Option, Reference, Repeat, Sequence, Tagged, Word
 from slu._grammar.walking import children, recursive_rules

@@ -9,14 +9,12 @@ from itertools import islice
 from slu._errors import SluError
 from slu._grammar.amounts import exact, plain
 from slu._grammar.limits import MAX_AMOUNT, MAX_DECIMALS, MAX_NUMBER
-from slu._grammar.number_cases import Numbers, between, divided
 from slu._grammar.number_idioms import CASUAL
 from slu._grammar.number_spelling import spelling_of
-from slu._grammar.phrase_rules import PhraseRules, rounded
-from slu._grammar.phrasebook import Phrase, Phrasebook, said, times
+from slu._grammar.phrasebook import Phrase, Phrasebook, PhraseRules, rounded, said, times
 from slu._grammar.rewriting import one_of
 from slu._grammar.tree import Expression, Reference, SumTag, Tagged, TimesTag
-from slu._grammar.whole_numbers import Speller
+from slu._grammar.whole_numbers import Numbers, Speller, between, divided
 
 _CODES_FROM = 1000
 """A range that goes this far may hold codes, which people read as digits even if there are only two.

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from slu._errors import SluError
 from slu._grammar.compiler import EmptyRecursionError, compile_grammar
+from slu._grammar.jsgf_syntax import Places
 from slu._grammar.limits import MAX_AMOUNT, MAX_ARCS, MAX_NESTING
-from slu._grammar.places import Places
 from slu._grammar.tree import (
     AddTag,
     Alternatives,

@@ -16,7 +16,7 @@ from slu._learn.induction.generalise import generalise
 from slu._learn.induction.patterns import Pattern
 from slu._meaning import Meaning, Value
 from slu._model.parts import ModelParts
-from slu._templates.joining import merge_learned
+from slu._templates.applying import merge_learned
 
 _HALF_FIT_REGRET = 10.0
 

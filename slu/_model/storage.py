@@ -12,8 +12,7 @@ from slu._files import read_text
 from slu._grammar.jsgf_editing import edit_jsgf
 from slu._grammar.jsgf_reader import read_jsgf
 from slu._grammar.jsgf_writer import write_jsgf
-from slu._grammar.lexicon import read_lexicon, read_stand_ins, write_lexicon
-from slu._grammar.lexicon_editing import edit_lexicon
+from slu._grammar.lexicon import edit_lexicon, read_lexicon, read_stand_ins, write_lexicon
 from slu._model.alignments_file import StoredAlignments, write_alignments
 from slu._model.arrays_file import read_acoustics, write_acoustics
 from slu._model.bars import Bars, read_bars, write_bars

@@ -1,24 +1,26 @@
-"""Putting templates into a grammar, for the first time or again."""
+"""Putting templates into a grammar, for the first time or again, and saying what was left out."""
 
-from collections import Counter
-from collections.abc import Mapping
+import logging
+from collections.abc import Collection, Mapping
 
 from slu._errors import SluError
+from slu._grammar.merging import merge_grammars, named_vocabularies
 from slu._grammar.rewriting import Weighted, choices_of, renamed
 from slu._grammar.tree import Expression, Grammar, IntentTag, Reference, Tagged, ValueTag
+from slu._grammar.vocabularies import Vocabulary
 from slu._grammar.walking import rule_uses, rules_reached
 from slu._meaning import value_key
 from slu._templates.compiling import compile_rules, intent_key
 from slu._templates.library import Block, Source, Templates
 from slu._templates.library_file import Stored, read_stored, write_stored
+from slu._templates.linking import links
 from slu._templates.patterns import without_rules
-from slu._templates.recorded import TaughtSlot, extensions, taught_forms, taught_slots
 from slu._templates.resolved import Resolved, label_of, name_for
 from slu._templates.resolving import resolve
 from slu._templates.revising import alternatives, mark_of, revised, without_dead_ends
-from slu._templates.warning import warn_of_omissions, why_nothing_is_left
 
 _ROOT = "command"
+_log = logging.getLogger("slu")
 
 
 def apply_templates(
@@ -36,12 +38,12 @@ def apply_templates(
     library = stored.templates + templates
     if grammar and not library:
         return grammar, earlier
+    grammar, learned = named_vocabularies(grammar, set(stored.names.values())) if grammar else (None, [])
     rules, root = (dict(grammar.rules), grammar.root) if grammar else ({}, _ROOT)
-    taught = taught_slots(rules, set(stored.names.values()))
-    resolved = resolve(library, {each.slot for each in taught})
+    resolved = resolve(library, {slot for vocabulary in learned for slot in vocabulary.slots})
     compiled = compile_rules(resolved)
     names = _names([*compiled, *resolved.groups, *resolved.rules], stored.names, {root, *rules})
-    given = _contributions(compiled, resolved, taught, names, root)
+    given = _contributions(compiled, resolved, learned, names, root)
 
     intents = {
         subject.removeprefix("intent ") for item, _ in given.get(root, ()) if (subject := _subject(item))
@@ -55,15 +57,20 @@ def apply_templates(
             rules.pop(name, None)
     rules = without_dead_ends(rules, {*given, *stored.written, *names.values()} - rules.keys())
     if root not in rules:
-        raise SluError(why_nothing_is_left(library, resolved))
+        raise SluError(_why_nothing_is_left(library, resolved))
     unused = set(names.values()) - _in_use(rules, set(names.values()))
     rules = {name: body for name, body in rules.items() if name not in unused}
 
     written = {name: tuple(mark_of(item) for item, _ in given[name]) for name in given if name in rules}
     names = {key: name for key, name in names.items() if name in rules}
     if not quiet:
-        warn_of_omissions(templates, resolved, names.keys(), intents)
+        _warn_of_omissions(templates, resolved, names.keys(), intents)
     return Grammar(rules, root), write_stored(Stored(library, names, written))
+
+
+def merge_learned(grammar: Grammar, learned: Grammar, templates: str | None) -> Grammar:
+    """Merge newly learned commands, leaving the templates' rules alone. `apply_templates` links the two."""
+    return merge_grammars(grammar, learned, closed=set(read_stored(templates).names.values()))
 
 
 def _names(keys: list[str], earlier: Mapping[str, str], taken: set[str]) -> dict[str, str]:
@@ -78,7 +85,7 @@ def _names(keys: list[str], earlier: Mapping[str, str], taken: set[str]) -> dict
 def _contributions(
     compiled: Mapping[str, Expression],
     resolved: Resolved,
-    taught: list[TaughtSlot],
+    learned: list[Vocabulary],
     names: Mapping[str, str],
     root: str,
 ) -> dict[str, Weighted]:
@@ -90,20 +97,13 @@ def _contributions(
         command: Expression = Reference(names[intent_key(intent)])
         command = command if intent is None else Tagged(command, (IntentTag(intent),))
         given.setdefault(root, []).append((command, 1.0))
-    forms = list(taught_forms(taught, resolved))
-    counts = Counter(group.key for group, _ in forms)
-    for group, form in forms:
-        # However many of a range's numbers were taught, the others keep half of the chances.
-        weight = 1 / max(counts[group.key], 10) if group.numbers else 1.0
-        given.setdefault(names[group.key], []).append((form, weight))
-    for each in taught:
-        for group in extensions(each, resolved):
-            given.setdefault(each.rule, []).append((each.edged(Reference(names[group.key])), group.weight))
+    for name, added in links(learned, resolved, names):
+        given.setdefault(name, []).extend(added)
     return _matchable(given, set(names.values()))
 
 
 def _matchable(given: dict[str, Weighted], owned: set[str]) -> dict[str, Weighted]:
-    """Less the paths through lists that turned out empty, so that their absence is not taken for an edit."""
+    """Drop the paths through empty lists now, so that no update takes their loss for an edit."""
     while True:
         dead = owned - given.keys()
         left = {
@@ -140,3 +140,33 @@ def _subject(alternative: Expression) -> str | None:
 def _in_use(rules: Mapping[str, Expression], owned: set[str]) -> set[str]:
     uses = rule_uses(Grammar(rules, ""))
     return rules_reached("", uses | {"": rules.keys() - owned})
+
+
+def _warn_of_omissions(
+    new: Templates, resolved: Resolved, keys: Collection[str], intents: Collection[str]
+) -> None:
+    """`keys` and `intents` are what reached the grammar. An update warns only about its `new` templates."""
+    for source in new.sources:
+        if source.is_import:  # The import has given its own report.
+            ranges = [group for group in resolved.groups.values() if group.numbers and group.source is source]
+            if len(ranges) > 1 and not any(group.key in keys for group in ranges):
+                _log.warning("%s: left out every sentence with a number", source.name)
+            continue
+        for message in dict.fromkeys(
+            each.message for each in resolved.omissions if each.source in (source, None)
+        ):
+            _log.warning("%s%s", message, "" if ": left out " in message else "; this is left out")
+        for intent in dict.fromkeys(block.intent for block in source.blocks):
+            if intent is not None and intent not in intents:
+                _log.warning("%s: left out the intent %r, which has no usable sentence", source.name, intent)
+        for name, values in source.lists.items() if not source.blocks else ():
+            if (groups := resolved.lists[name]) and not any(group.key in keys for group in groups):
+                _log.warning("%s: left out the list %r, which no sentence or slot takes", values.place, name)
+
+
+def _why_nothing_is_left(templates: Templates, resolved: Resolved) -> str:
+    if resolved.omissions:
+        first = resolved.omissions[0].message.replace(": left out what needs ", ": needs ")
+        return f"{first}; no other sentence is left to learn"
+    names = ", ".join(source.name for source in templates.sources) or "the templates"
+    return f"{names}: no sentence to learn; give a file of sentences, or examples, as well"

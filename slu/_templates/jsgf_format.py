@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from slu._errors import SluError
-from slu._grammar.jsgf_syntax import Definition, parse_definitions
+from slu._grammar.jsgf_syntax import Definition, Places, parse_definitions
 from slu._grammar.meaning_checks import check_meanings
-from slu._grammar.places import Places
 from slu._grammar.structure_checks import check_structure
 from slu._grammar.tag_syntax import write_tag
 from slu._grammar.tree import (

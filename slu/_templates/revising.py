@@ -1,4 +1,4 @@
-"""Bringing a grammar up to date with its templates while what people changed in it stays.
+"""Bringing a grammar up to date with its templates, and keeping what people changed in it.
 
 It is a three-way merge of each rule's alternatives: those that the templates gave last time, those that they
 give now, and those that the rule has.
@@ -24,7 +24,7 @@ def alternatives(body: Expression) -> Weighted:
 
 
 def mark_of(expression: Expression) -> str:
-    """The same after writing and reading the grammar, and after a change of weights."""
+    """A fingerprint that survives writing and reading the grammar, and a change of weights."""
     return fingerprint(_outline(expression))
 
 

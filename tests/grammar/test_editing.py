@@ -7,10 +7,9 @@ from written_models import HEADER, HOME
 
 from slu._grammar.jsgf_editing import edit_jsgf
 from slu._grammar.jsgf_reader import read_jsgf
-from slu._grammar.jsgf_tokens import tokens_in
+from slu._grammar.jsgf_syntax import tokens_in
 from slu._grammar.jsgf_writer import write_jsgf, write_rules
-from slu._grammar.lexicon import read_lexicon, write_lexicon
-from slu._grammar.lexicon_editing import edit_lexicon
+from slu._grammar.lexicon import edit_lexicon, read_lexicon, write_lexicon
 from slu._grammar.merging import merge_grammars
 from slu._grammar.pruning import without_intent, without_value
 

@@ -81,6 +81,14 @@ def test_what_was_forgotten_stays_out_until_a_file_names_it_again(read):
     assert built.meanings("switch off hall") == {Meaning("off", {"room": "hall"})}
 
 
+def test_a_learned_rule_does_not_take_the_name_of_a_forgotten_list(read):
+    built = Built(read({"a.yaml": "intents: {x: [stop], y: ['go {room}']}\nlists: {room: [hall]}"}))
+    built.grammar = without_intent(built.grammar, "y")
+    built = built.taught(LEARNED).updated(read({"b.yaml": "lists: {degrees: [warm]}"}))
+    assert built.meanings("brighten the loft") == on("attic")
+    assert built.updated().meanings("brighten the loft") == on("attic")
+
+
 def test_a_changed_file_replaces_its_sentences_and_adds_to_its_lists(read):
     built = Built(read({"a.yaml": SENTENCES}))
     built = built.updated(read({"a.yaml": SENTENCES.replace("hall", "shed").replace("switch off", "kill")}))
