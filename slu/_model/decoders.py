@@ -9,6 +9,7 @@ from slu._decode.words.trust import Trust
 from slu._errors import SluError
 from slu._grammar.corrections import corrected_graph, corrected_sentences
 from slu._grammar.graph import Graph, OpenSlots
+from slu._grammar.lexicon import Lexicon
 from slu._grammar.names import tokenise
 from slu._grammar.paths import words_of
 from slu._grammar.widening import with_refusals
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from slu._decode.symbolic_phones import PhoneParser
     from slu._decode.symbolic_text import TextParser
     from slu._decode.words.decoder import WordDecoder
-    from slu._decode.words.free_text import FreeTextParser
+    from slu._decode.words.matching import Matcher
 
 
 def check_decoder(name: str | None) -> None:
@@ -97,24 +98,28 @@ class Decoders:
         readings = max(found, key=lambda readings: readings[0].confidence or 0.0)
         if self._closed_graph is self.graph or (readings[0].confidence or 0.0) >= THRESHOLD:
             return readings
-        free = self._free_text_parser.parse(text)
+        from slu._decode.words.free_text import read_free_text
+
+        free = read_free_text(self._text_matchers, text)
         return [free] if free else readings
 
     @cached_property
-    def _free_text_parser(self) -> "FreeTextParser":
-        from slu._decode.words.free_text import FreeTextParser
+    def _text_matchers(self) -> list["Matcher"]:
+        """With no lexicon, a word cannot be taken for another that sounds the same."""
+        return self._matchers({})
 
-        return FreeTextParser(self._graph_with_refusals, self._fillers, self._parts.settings.languages)
+    def _matchers(self, lexicon: Lexicon) -> list["Matcher"]:
+        from slu._decode.words.matching import Matcher
 
-    @cached_property
-    def _graph_with_refusals(self) -> Graph:
-        return with_refusals(self.graph, self._refusals)
-
-    @property
-    def _fillers(self) -> list[str]:
-        parts = self._parts
-        usual = harmless_phrases(parts.settings.language) if parts.harmless is None else ()
-        return [phrase.replace("_", " ") for phrase in parts.harmless or (*usual, *parts.skip_words)]
+        parts, graph = self._parts, with_refusals(self.graph, self._refusals)
+        usual = (
+            (*harmless_phrases(parts.settings.language), *parts.skip_words) if parts.harmless is None else ()
+        )
+        fillers = [phrase.replace("_", " ") for phrase in parts.harmless or usual]
+        return [
+            Matcher(graph, lexicon, fillers, each, parts.wording.overlapping)
+            for each in parts.settings.languages
+        ]
 
     @cached_property
     def words(self) -> "WordDecoder":
@@ -126,8 +131,7 @@ class Decoders:
                 "a transcript needs a word model, and this model has none; "
                 "`slu update MODEL --word-model whisper-base` adds one"
             )
-        graph, languages = self._graph_with_refusals, parts.settings.languages
-        return WordDecoder(parts.word_model, graph, parts.lexicon, self._fillers, languages)
+        return WordDecoder(parts.word_model, self._matchers(parts.lexicon))
 
     @cached_property
     def trust(self) -> Trust:

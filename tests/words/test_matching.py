@@ -112,6 +112,13 @@ def test_fillers_homophones_free_text_and_several_commands(written, meanings):
     assert read(matcher_of(SHOP), written) == meanings
 
 
+def test_a_sentence_with_two_meanings_is_a_tie_unless_the_grammar_overlaps_on_purpose():
+    matcher = matcher_of("public <c> = stop {intent-halt} | stop {intent-pause};")
+    assert read(matcher, "Stop.") == ["halt()", "pause()"]
+    matcher.overlapping = True
+    assert read(matcher, "Stop.") == ["halt()"]
+
+
 def test_an_accent_matters_only_where_it_tells_two_words_apart():
     matcher = matcher_of("public <c> = bật {intent-on} | bắt {intent-catch} | café {intent-coffee};")
     assert [read(matcher, text) for text in ("Bật", "bắt", "Cafe")] == [["on()"], ["catch()"], ["coffee()"]]

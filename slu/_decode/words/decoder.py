@@ -1,6 +1,6 @@
 """A word model bound to a grammar: from speech to the meanings that it may have."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from slu._acoustics.base import speech_of
@@ -9,30 +9,18 @@ from slu._decode.words.matching import Matcher
 from slu._decode.words.search import Hypothesis, WordSearch
 from slu._decode.words.transcripts import transcribe
 from slu._decode.words.weights import WordWeights
-from slu._decode.words.whisper import Whisper, whisper_of
-from slu._grammar.graph import Graph
-from slu._grammar.lexicon import Lexicon
-from slu._language.codes import base_language
+from slu._decode.words.whisper import Whisper, whisper_code, whisper_of
 from slu._types import Samples
 
-_WHISPER_CODES = {"nb": "no", "jv": "jw", "fil": "tl", "iw": "he", "cmn": "zh", "gsw": "de"}
-"""Where Whisper's code for a language is not the usual one."""
 _CLEAR_GAP = -5.0
 
 
 class WordDecoder:
     """Threads may share one. The weights are read when they are first needed."""
 
-    def __init__(
-        self,
-        weights: WordWeights,
-        graph: Graph,
-        lexicon: Lexicon,
-        fillers: Iterable[str],
-        languages: Sequence[str],
-    ) -> None:
-        self._weights, self._graph, self._lexicon = weights, graph, lexicon
-        self._fillers, self._languages = list(fillers), languages
+    def __init__(self, weights: WordWeights, matchers: Sequence[Matcher]) -> None:
+        """There is a matcher for each of the model's languages."""
+        self._weights, self._all_matchers = weights, matchers
 
     def hear(self, samples: Samples, is_likely: bool = False, wide: bool = False) -> list[Candidate] | None:
         """The best first. None if Whisper knows none of the languages, or the speech is too long for it.
@@ -40,7 +28,7 @@ class WordDecoder:
         A `wide` search finds more rivals. It is also tried if a command `is_likely` and none fits well.
         """
         speech, offset = speech_of(samples)
-        if not self._codes or len(speech) > self._whisper.longest_sound or speech.min() == speech.max():
+        if not self._matchers or len(speech) > self._whisper.longest_sound or speech.min() == speech.max():
             return None
         encoded = self._whisper.encode(speech)
         found = self._search(encoded, wide)
@@ -53,27 +41,21 @@ class WordDecoder:
         speech, _ = speech_of(samples)
         if speech.min() == speech.max():
             return ""
-        return transcribe(self._whisper, speech, list(self._codes or self._whisper.prompts))
+        return transcribe(self._whisper, speech, list(self._matchers or self._whisper.prompts))
 
     @cached_property
     def _whisper(self) -> Whisper:
         return whisper_of(self._weights)
 
     @cached_property
-    def _codes(self) -> dict[str, str]:
-        """The model's languages that Whisper knows, by its codes for them."""
-        codes = {
-            _WHISPER_CODES.get(base_language(each), base_language(each)): each for each in self._languages
-        }
-        return {code: language for code, language in codes.items() if code in self._whisper.prompts}
+    def _matchers(self) -> dict[str, Matcher]:
+        """Those of the languages that Whisper knows, by its codes for them."""
+        codes = {whisper_code(matcher.language): matcher for matcher in self._all_matchers}
+        return {code: matcher for code, matcher in codes.items() if code in self._whisper.prompts}
 
     @cached_property
     def _search(self) -> WordSearch:
-        matchers = {
-            code: Matcher(self._graph, self._lexicon, self._fillers, language)
-            for code, language in self._codes.items()
-        }
-        return WordSearch(self._whisper, matchers)
+        return WordSearch(self._whisper, self._matchers)
 
 
 def _is_clear(hypothesis: Hypothesis) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, lru_cache
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from slu._decode.words.spelling import NUMERAL, SPACE, STOP, UNFINISHED, Spelling, key_of, readings_of
 from slu._grammar.graph import Arc, Graph
@@ -23,7 +23,7 @@ _FILLER_COST = 1.0  # In nats, as are the others.
 _WILDCARD_COST = 4.0  # A listed value is preferred to free text that sounds much the same.
 _JOINING_COST = 3.0  # What can be read as one command is not read as two.
 _MOST_ITEMS = 64
-_FRONTIERS_KEPT = 4096
+_FRONTIERS_KEPT, _PATHS_KEPT = 4096, 256
 _PATHS_THROUGH_A_NODE = 4
 
 
@@ -86,13 +86,34 @@ class Progress:
     waiting: bytes = b""
     """An unfinished numeral or character, which the items have not yet read."""
 
+    @property
+    def wildcards(self) -> frozenset[object]:
+        """Where in the grammar the free text that it ends in is. Empty if it can end in anything else."""
+        inside = [item for item in self.items if item.inside is _Inside.WILDCARD]
+        return frozenset(item.frontier for item in inside if len(inside) == len(self.items))
+
+
+class Path(NamedTuple):
+    cost: float
+    weight: float
+    moves: "_Moves"
+
+
+_Moves: TypeAlias = tuple[tuple[Arc, bool], ...]
+"""Each arc, and whether a word was said on it."""
+
 
 class Matcher:
     """Threads may share one."""
 
-    def __init__(self, graph: Graph, lexicon: Lexicon, fillers: Iterable[str], language: str) -> None:
-        """`fillers` are phrases such as "please", which may stand between any two words."""
-        self.language, self._graph = language, graph
+    def __init__(
+        self, graph: Graph, lexicon: Lexicon, fillers: Iterable[str], language: str, overlapping: bool = False
+    ) -> None:
+        """`fillers` are phrases such as "please", which may stand between any two words.
+
+        An `overlapping` grammar gives some sentences two meanings on purpose, and either will do.
+        """
+        self.language, self.overlapping, self._graph = language, overlapping, graph
         self._spelling = Spelling(lexicon, language)
         self._leaving: list[list[Arc]] = [[] for _ in range(graph.node_count)]
         for arc in graph.arcs:
@@ -103,6 +124,7 @@ class Matcher:
         }
         self._arcs_by_key = cache(self._index)
         self._frontier = lru_cache(_FRONTIERS_KEPT)(self._close)
+        self.paths = lru_cache(_PATHS_KEPT)(self._best_paths)
         self._start = frozenset([graph.start])
 
     def begin(self) -> Progress:
@@ -135,26 +157,27 @@ class Matcher:
             self._keys(item).next_letters.get(item.letters, "") for item in (*items, *progress.items)
         )
 
-    def paths(self, tokens: Sequence[Token]) -> Iterator[tuple[float, float, list[tuple[Arc, Token | None]]]]:
-        """The cost, weight and arcs of each path that says the tokens, the cheapest and likeliest first."""
+    def _best_paths(self, keys: tuple[str, ...]) -> list[Path]:
+        """The paths whose words have these keys, the cheapest first, and of those the likeliest."""
         order, visits = count(), defaultdict[tuple[int, int], set[object]](set)
-        waiting: list[tuple[float, float, int, int, int, tuple[tuple[Arc, Token | None], ...]]]
-        waiting = [(0.0, 0.0, next(order), 0, self._graph.start, ())]
+        waiting: list[tuple[float, float, int, int, int, _Moves]] = [(0.0, 0.0, 0, 0, self._graph.start, ())]
+        found = []
         while waiting:
-            cost, loss, _, done, node, path = heapq.heappop(waiting)
-            said = tuple((token and arc.word, arc.events) for arc, token in path if token or arc.events)
+            cost, loss, _, done, node, moves = heapq.heappop(waiting)
+            said = tuple(
+                (is_said and arc.word, arc.events) for arc, is_said in moves if is_said or arc.events
+            )
             seen = visits[done, node]
             if said in seen or len(seen) == _PATHS_THROUGH_A_NODE:
                 continue
             seen.add(said)
-            if done == len(tokens) and node == self._graph.final:
-                yield cost, -loss, list(path)
-            arcs = self._arcs_by_key(node)
-            for token in (None, *tokens[done : done + 1]):
-                for arc, own in arcs.get(token.key if token else "", ()):
-                    place = done + bool(token), arc.target
-                    entry = cost + own, loss - arc.weight, next(order), *place, (*path, (arc, token))
-                    heapq.heappush(waiting, entry)
+            if done == len(keys) and node == self._graph.final:
+                found.append(Path(cost, -loss, moves))
+            for key in ("", *keys[done : done + 1]):
+                for arc, own in self._arcs_by_key(node).get(key, ()):
+                    later = done + bool(key), arc.target, (*moves, (arc, bool(key)))
+                    heapq.heappush(waiting, (cost + own, loss - arc.weight, next(order), *later))
+        return found
 
     def _index(self, node: int) -> Mapping[str, list[tuple[Arc, float]]]:
         arcs = defaultdict(list)

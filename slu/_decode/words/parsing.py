@@ -1,5 +1,6 @@
 """What a finished text means: for each way of reading it, a path for every command."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -80,7 +81,10 @@ def parses_of(matcher: Matcher, progress: Progress) -> list[Parse]:
                 found.append((cost - bonus[item], cost, paths))
         found.sort(key=lambda each: each[0])
     best = [paths for rank, _, paths in found if rank <= found[0][0] + _TIE]
-    parses = (Parse(found[0][1], tuple(path.command for path in paths)) for paths in _likeliest(best))
+    parses = (
+        Parse(found[0][1], tuple(path.command for path in paths))
+        for paths in _likeliest(best, matcher.overlapping)
+    )
     return list({parse.gist: parse for parse in reversed(list(parses))}.values())
 
 
@@ -88,15 +92,17 @@ def _letters_matched(item: Item) -> int:
     return sum(token.end - token.start for token in set(chain(*item.commands)) if token.key != ANY_TEXT)
 
 
-def _likeliest(readings: Sequence[Sequence[_Path]]) -> Iterator[Sequence[_Path]]:
+def _likeliest(readings: Sequence[Sequence[_Path]], overlapping: bool) -> Iterator[Sequence[_Path]]:
     """Between meanings of the very same words, the grammar's weights decide if they can."""
-    weights = [sum(path.weight for path in paths) for paths in readings]
-    words = [
-        "".join(step.arc.word or "" for path in paths for step in path.command.steps) for paths in readings
-    ]
-    for paths, weight, own in zip(readings, weights, words, strict=True):
-        if all(weight > other - _TIE for other, its in zip(weights, words, strict=True) if its == own):
-            yield paths
+    by_words = defaultdict(list)
+    for paths in readings:
+        words = "".join(step.arc.word or "" for path in paths for step in path.command.steps)
+        by_words[words].append((sum(path.weight for path in paths), paths))
+    for own in by_words.values():
+        most = max(weight for weight, _ in own)
+        yield from islice(
+            (paths for weight, paths in own if weight > most - _TIE), 1 if overlapping else None
+        )
 
 
 def _choices(matcher: Matcher, item: Item, text: str) -> Iterator[list[_Path]]:
@@ -105,14 +111,13 @@ def _choices(matcher: Matcher, item: Item, text: str) -> Iterator[list[_Path]]:
         start = next((token.start for token in tokens if token.start >= said_up_to), tokens[-1].start)
         said_up_to = tokens[-1].end
         free = [token for token in tokens if token.key == ANY_TEXT]
-        yield [
-            _Path(
-                cost + sum(_accent_cost(arc, token, text) for arc, token in path),
-                weight,
-                Command([_step(arc, token, text) for arc, token in path], free, start, said_up_to),
-            )
-            for cost, weight, path in islice(matcher.paths(tokens), _MOST_RIVALS)
-        ]
+        paths = []
+        for cost, weight, moves in matcher.paths(tuple(token.key for token in tokens)):
+            said = iter(tokens)
+            pairs = [(arc, next(said) if is_said else None) for arc, is_said in moves]
+            command = Command([_step(arc, token, text) for arc, token in pairs], free, start, said_up_to)
+            paths.append(_Path(cost + sum(_accent_cost(*pair, text) for pair in pairs), weight, command))
+        yield paths
 
 
 def _step(arc: Arc, token: Token | None, text: str) -> Step:

@@ -3,6 +3,7 @@
 import heapq
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -16,11 +17,14 @@ from slu._decode.words.spelling import NUMERAL, key_of
 from slu._decode.words.whisper import Encoded, Output, Whisper, log_softmax
 from slu._types import Floats
 
-WORST_GAP = -12.0
+_WORST_GAP = -12.0
 """A token is not tried if its log probability is this far under that of Whisper's own choice."""
 _ALL_GAPS, _GAP_A_WORD = 13.0, 1.0
 """Nor is it if the gaps then add up to more than the first, and the second for each word so far."""
-_PUNCTUATION_GAP = -2.5  # Punctuation is only there to keep Whisper on its own track.
+_AFTER_END_GAP = -6.0  # Where Whisper would rather stop, it can only make up what follows.
+_FREE_GAP = -2.5  # Punctuation and free text are only what Whisper would write of its own accord.
+_FREE_WIDTH = 2  # The most hypotheses inside one wildcard.
+_CLOSED: frozenset[object] = frozenset()
 _NARROW, _WIDE = (7.0, 5), (14.0, 12)  # The beam in nats, and the most hypotheses in it.
 _MOST_TRIED = 2000
 _UNCHECKED = 3  # So many of the likeliest tokens may start a numeral or a character that proves wrong later.
@@ -96,9 +100,10 @@ class WordSearch:
         """
         floor = max((each.score - each.parses[0].cost for each in finished), default=-math.inf) - beam
         kept: dict[object, Hypothesis] = {}
+        places = Counter[object]()
         ranked = heapq.merge(*(self._options(each, output) for each in live), key=lambda option: -option[0])
         for score, rank, parent, choice in ranked:
-            if score < floor or len(kept) == width:
+            if score < floor or places[_CLOSED] == width:
                 break
             if choice.token == self._whisper.end:
                 if parses := parses_of(parent.matcher, parent.progress):
@@ -110,13 +115,20 @@ class WordSearch:
             progress = parent.matcher.extend(parent.progress, self._whisper.tokens[choice.token])
             if not progress.items or (rank >= _UNCHECKED and not _may_go_on(parent.matcher, progress)):
                 continue
+            if progress.wildcards and choice.gap < _FREE_GAP:
+                continue
             key = _text_key(parent.matcher, progress)
             if key in kept:
                 kept[key] = replace(kept[key], score=float(np.logaddexp(kept[key].score, score)))
-            elif score > seen.get(key, -math.inf):
+            elif score > seen.get(key, -math.inf) and not (
+                progress.wildcards and places[progress.wildcards] == _FREE_WIDTH
+            ):
+                places[progress.wildcards] += 1
                 seen[key] = score
                 kept[key] = replace(parent, progress=progress, score=score, choices=(*parent.choices, choice))
-        best = max((each.score for each in kept.values() if not each.progress.waiting), default=-math.inf)
+        # Free text and an unfinished number may lead nowhere, so they push nothing out of the beam.
+        checked = (each for each in kept.values() if not (each.progress.waiting or each.progress.wildcards))
+        best = max((each.score for each in checked), default=-math.inf)
         return [each for each in kept.values() if each.score > best - beam]
 
     def _options(self, parent: Hypothesis, output: Output) -> Iterator[tuple[float, int, Hypothesis, Choice]]:
@@ -130,14 +142,14 @@ class WordSearch:
             _GAP_A_WORD * sum(map(len, item.commands)) - item.cost for item in parent.progress.items
         )
         left = _ALL_GAPS + allowance + sum(each.gap for each in parent.choices)
-        tokens = np.flatnonzero(gaps > max(WORST_GAP, -left))
+        tokens = np.flatnonzero(
+            gaps > max(_AFTER_END_GAP if rival == self._whisper.end else _WORST_GAP, -left)
+        )
         tokens = tokens[np.argsort(-gaps[tokens])[:_MOST_TRIED]]
         letters = parent.matcher.next_letters(parent.progress)
         for rank, (token, gap) in enumerate(zip(tokens.tolist(), gaps[tokens].tolist(), strict=True)):
             initial = self._initial(token)
-            if initial is None or (
-                gap > _PUNCTUATION_GAP if not initial else letters is None or initial in letters
-            ):
+            if initial is None or (gap > _FREE_GAP if not initial else letters is None or initial in letters):
                 choice = Choice(token, top + gap, gap, rival, output.attention[parent.row])
                 yield parent.score + top + gap, rank, parent, choice
 

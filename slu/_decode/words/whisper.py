@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from slu._acoustics.encoder import FRAME, Encoder, gelu, normalise
 from slu._decode.words.weights import WordWeights
 from slu._kernel import kernel
+from slu._language.codes import base_language
 from slu._types import Floats, Samples
 
 _PEAK = 0.5  # Whisper's input depends on the level, so every utterance is brought to this one.
@@ -19,6 +20,7 @@ _MARGIN_FRAMES = 30  # Of the silence after the speech, this much is kept whole.
 _SILENT_FRAMES = 100  # This many frames stand for the rest of it.
 _LAST_FRAMES = 2  # The end of the window is kept too. Without it, Whisper sometimes stops early.
 _MOST_LANGUAGES = 3
+_OWN_CODES = {"nb": "no", "jv": "jw", "fil": "tl", "iw": "he", "cmn": "zh", "gsw": "de"}
 
 
 @kernel
@@ -227,6 +229,11 @@ class Whisper:
 def whisper_of(weights: WordWeights) -> Whisper:
     """Models with the same weights share one network, as a model and its update do."""
     return Whisper(weights)
+
+
+def whisper_code(language: str) -> str:
+    """Whisper's code for a language, which is not always the usual one."""
+    return _OWN_CODES.get(base_language(language), base_language(language))
 
 
 def log_softmax(logits: Floats) -> Floats:
