@@ -235,7 +235,7 @@ class _Additions:
         self._named.add(id(vocabulary.holder))
 
     def rules(self) -> dict[str, Expression]:
-        """All the rules, with the additions. Values inside a sentence get a rule of their own if they grow."""
+        """All the rules, with the additions. Values inside a sentence get their own rule if they grow."""
         hoisted: dict[Expression, str] = {}
 
         def grown(old: Expression, new: Expression) -> Expression:

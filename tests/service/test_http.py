@@ -76,7 +76,7 @@ def test_the_openapi_page_names_every_route_and_no_other_site(demo):
     page = demo.http.get("/docs").text
     assert all(route in page for route in ("POST /parse", "POST /examples", "GET /health", "WS /listen"))
     for link in re.findall(r'(?:href|src)="(?!data:)(.*?)"', page):
-        assert re.match("/[a-z]", link) and demo.http.get(link).is_success
+        assert re.fullmatch(r"[a-z]+\.[a-z]+", link) and demo.http.get(link).is_success
 
 
 def test_a_model_may_come_later(start, home_model, tmp_path, until):

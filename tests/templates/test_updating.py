@@ -1,13 +1,19 @@
 """Templates beside what was learned or edited, over several updates."""
 
+from pathlib import Path
+
 import pytest
+from graph_walks import Walker
 from template_grammars import Built
 from written_models import grammar_of
 
 from slu import Meaning, SluError
+from slu._grammar.compiler import compile_grammar
+from slu._grammar.jsgf_reader import read_jsgf
 from slu._grammar.pruning import without_intent, without_value
 from slu._templates.applying import apply_templates
 from slu._templates.library import Templates
+from slu._templates.sentences import sentence_for
 
 LEARNED = """
 public <command> = (brighten <room> {slot-room}) {intent-on} | (warm <degrees> {slot-degrees}) {intent-heat};
@@ -105,3 +111,18 @@ def test_damaged_stored_templates_are_named(read, damage):
     built.stored = damage(built.stored)
     with pytest.raises(SluError, match=r"templates\.json is damaged"):
         built.updated()
+
+
+def test_templates_that_release_0_1_stored_can_be_updated_and_written_out(read):
+    """That release wrote both files, from two formats and typed examples. "parlour" was then edited in."""
+    grammar, stored = (
+        path.read_text("utf-8") for path in sorted(Path(__file__).with_name("stored").iterdir())
+    )
+    before = read_jsgf(grammar, "grammar.jsgf")
+    built = Built(None, before, stored)
+    assert built.walker.language() == Walker(compile_grammar(before)).language()
+    assert sentence_for(Meaning("heat", {"room": "attic", "degrees": 19.5}), stored) == "set attic to 19.5"
+    assert sentence_for(Meaning("fan", {"speed": 2}), stored, "fan two") == "fan 2"
+    built = built.updated(read({"b.yaml": "lists: {room: [porch]}"}))
+    assert built.meanings("light the porch") == {Meaning("light", {"room": "porch"})}
+    assert built.meanings("set parlour to twenty") and not built.meanings("set lounge to twenty")
