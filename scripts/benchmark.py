@@ -17,6 +17,7 @@ BENCHMARKS = {
     "pocketsphinx": accuracy.pocketsphinx,
     "peer": costs.peer,
     "many-clips": costs.many_clips,
+    "no-encoder": accuracy.no_encoder,
     "phones": accuracy.phones,
     "bottom-up": accuracy.bottom_up,
     "robocup": symbols.robocup,

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from slu._apps.evaluation.evaluate import evaluate
     from slu._apps.learning import learn
     from slu._apps.live.listening import listen
+    from slu._apps.live.stream import Event
     from slu._corpus.reading import read_examples
     from slu._errors import SluError
     from slu._example import Example
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from slu._result import Result, Span
 
 __all__ = [
+    "Event",
     "Example",
     "Meaning",
     "Model",
@@ -33,6 +35,7 @@ __all__ = [
 
 # Each name is imported on first use, so that parsing never pays for the libraries that learning needs.
 _HOMES = {
+    "Event": "_apps.live.stream",
     "Example": "_example",
     "Meaning": "_meaning",
     "Model": "_model.model",

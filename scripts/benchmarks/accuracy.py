@@ -15,15 +15,29 @@ def barista_model(bench: Bench) -> Path:
 
 
 def pocketsphinx(bench: Bench) -> None:
-    model, options = barista_model(bench), ("--decoder", "pocketsphinx")
-    bench.exact("barista, PocketSphinx decoder", model, bench.barista / "test.jsonl", *options)
+    _through_pocketsphinx(bench, "default", barista_model(bench))
+
+
+def no_encoder(bench: Bench) -> None:
+    model = bench.model("no-encoder", bench.barista / "train.jsonl", "--encoder", "none")
+    bench.exact("barista, --encoder none", model, bench.barista / "test.jsonl")
+    _through_pocketsphinx(bench, "--encoder none", model)
+
+
+def _through_pocketsphinx(bench: Bench, learned: str, model: Path) -> None:
+    options = "--decoder", "pocketsphinx"
+    scores = bench.scores(model, bench.barista / "test.jsonl", *options)
+    wrong = (scores["understood"] - scores["right"]) / scores["commands"]
+    bench.report(
+        f"barista, {learned}, PocketSphinx decoder", f"{scores['exact']:.1%} exact, {wrong:.1%} wrong"
+    )
     unrelated = bench.corpora / "unrelated" / "test.jsonl"
-    bench.false_accepts("unrelated talk, PocketSphinx decoder", model, unrelated, *options)
+    bench.false_accepts(f"unrelated talk, {learned}, PocketSphinx decoder", model, unrelated, *options)
 
 
 def phones(bench: Bench) -> None:
     model = bench.model("phones", bench.barista / "train.jsonl", "--match", "phones")
-    bench.exact("barista, --match phones", model, bench.barista / "test.jsonl")
+    _through_pocketsphinx(bench, "--match phones", model)
     _bottom_up(bench, "phones")
 
 

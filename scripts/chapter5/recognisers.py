@@ -9,16 +9,14 @@ from chapter5.corpus import Fold, normalised, spoken_words
 from chapter5.speech import Take
 from chapter5.workbench import Workbench
 from slu import Example, Model
-from slu._acoustics.pcm import FRAME, speech_bounds, to_pcm
-from slu._decode.backoff_trigram import TrigramRecogniser
-from slu._decode.sphinx import SphinxDecoder
-from slu._decode.sphinx_confidence import confidence_against_phones
+from slu._decode.sphinx import Speech, SphinxDecoder
+from slu._decode.sphinx_search import SphinxSearch, grammar_search, trigram_search
 from slu._grammar import tree
 from slu._grammar.compiler import compile_grammar
 from slu._grammar.walking import grammar_words
 from slu._language.pronunciation import pronounce
 from slu._language.trigram import write_trigram
-from slu._types import SAMPLE_RATE, Samples
+from slu._types import Samples
 
 
 def normalised_model(bench: Workbench, fold: Fold) -> Model:
@@ -57,28 +55,26 @@ def _recogniser(bench: Workbench, fold: Fold, language_model: str) -> Callable[[
     sentences = training_sentences(bench, fold)
     if language_model == "trigram":
         lexicon = {word: pronounce(word).phones for words in sentences for word in words}
-        recogniser = TrigramRecogniser(write_trigram(sentences), lexicon)
-        return lambda samples: [unit.word for unit in recogniser.hear(samples) if unit.word]
+        search = trigram_search(write_trigram(sentences), lexicon)
+        return lambda samples: [unit.word for unit in Speech(samples).segments(search) if unit.word]
     if language_model == "adios":
         grammar = induce_adios(sentences)
     else:
         grammar = normalised_model(bench, fold)._parts.grammar
         grammar = without_weights(grammar) if language_model == "unweighted" else grammar
     lexicon = {word: pronounce(word).phones for word in grammar_words(grammar)}
-    return _GrammarRecogniser(SphinxDecoder(compile_grammar(grammar), lexicon))
+    return _GrammarRecogniser(grammar_search(compile_grammar(grammar), lexicon))
 
 
 @dataclass(frozen=True)
 class _GrammarRecogniser:
     """Needs no tags in its grammar, so that ADIOS's is judged just as the semantic ones are."""
 
-    decoder: SphinxDecoder
+    search: SphinxSearch
 
     def __call__(self, samples: Samples) -> list[str]:
-        units = self.decoder.hear(samples)
-        frames = sum(unit.end - unit.start for unit in units if unit.word) * SAMPLE_RATE / FRAME
-        pcm = to_pcm(samples[slice(*speech_bounds(samples))])
-        confidence = (
-            confidence_against_phones(pcm, sum(unit.misfit for unit in units), frames) if frames else 0
+        speech = Speech(samples)
+        units = speech.segments(self.search)
+        return (
+            [unit.word for unit in units if unit.word] if speech.fit(units) >= SphinxDecoder.threshold else []
         )
-        return [unit.word for unit in units if unit.word] if confidence >= self.decoder.threshold else []

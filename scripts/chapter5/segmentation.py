@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 from chapter5.corpus import Fold, spoken_words
 from chapter5.workbench import Workbench
 from slu import Example, Model
-from slu._decode.sphinx import SphinxDecoder
+from slu._decode.sphinx import Speech
+from slu._decode.sphinx_search import grammar_search
 from slu._grammar.graph import Arc, Graph
 from slu._language.pronunciation import pronounce
 from slu._types import Samples
@@ -69,5 +70,6 @@ def _word_times(samples: Samples, words: Sequence[str]) -> list[tuple[str, float
     chain = Graph(
         tuple(Arc(at, at + 1, word) for at, word in enumerate(words)), len(words) + 1, 0, len(words)
     )
-    units = SphinxDecoder(chain, {word: pronounce(word).phones for word in words}).hear(samples)
-    return [(unit.word, unit.start, unit.end) for unit in units if unit.word]
+    speech = Speech(samples)
+    units = speech.segments(grammar_search(chain, {word: pronounce(word).phones for word in words}))
+    return [(unit.word, speech.seconds(unit.start), speech.seconds(unit.end)) for unit in units if unit.word]

@@ -15,7 +15,7 @@ from chapter5.speech import SAME_VOICE, UNHEARD_VOICE
 from chapter5.word_errors import ErrorChannel, Tokens, error_rate, errors
 from chapter5.workbench import Figures, Row, Workbench, figures_of
 from slu import Example, Model, Result
-from slu._decode.symbolic_text import DEFAULT_STRATEGY, STRATEGIES, TextParser
+from slu._decode.text.parser import DEFAULT_STRATEGY, STRATEGIES, TextParser
 from slu._grammar.compiler import compile_grammar
 from slu._language.trigram import write_trigram
 from slu._language.wording import Wording

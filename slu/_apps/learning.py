@@ -1,9 +1,9 @@
 """`slu.learn`, `Model.update` and `Model.forget`: check the arguments, and choose a learner."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from slu._acoustics.encoder_weights import REPOSITORIES
 from slu._corpus.checks import check_examples
@@ -14,6 +14,7 @@ from slu._learn.alignment_learning import blank_parts, learn_by_alignment
 from slu._learn.base_choice import NO_ENCODER, choose_base
 from slu._learn.forgetting import forget
 from slu._learn.induction.settings import LearnerSettings
+from slu._learn.pronunciations import with_sphinx_pronunciations
 from slu._learn.seed import checked_seed
 from slu._learn.word_model import DEFAULT_WORD_MODEL, NO_WORD_MODEL, with_measured_trust, with_word_model
 from slu._model.model import Model
@@ -94,6 +95,9 @@ def learn(
     name, base = choose_base(encoder, recorded=recorded) if match == "sound" else (NO_ENCODER, None)
     blank = blank_parts(settings, match, base)
     blank = replace(blank, settings=replace(blank.settings, encoder=name))
+    if recorded and match == "phones":  # An estimate would have to choose every pronunciation a second time.
+        blank = replace(blank, settings=replace(blank.settings, sphinx_lexicon=True))
+        settings = replace(settings, estimate_accuracy=False)
     may_download = match == "sound" and encoder in (None, *REPOSITORIES)
     blank = with_word_model(blank, word_model or (DEFAULT_WORD_MODEL if may_download else NO_WORD_MODEL))
     parts = _grown(blank, listed, settings, typed, jobs, scheduler)
@@ -143,8 +147,13 @@ def _grown(
     if any(each.phones is not None or (each.audio and not parts.acoustics) for each in examples):
         from slu._research.phones.learning import learn_with_phones
 
-        return learn_with_phones(parts, examples, settings, templates, jobs=jobs, scheduler=scheduler)
-    return learn_by_alignment(parts, examples, settings, templates, jobs=jobs, scheduler=scheduler)
+        grown = learn_with_phones(parts, examples, settings, templates, jobs=jobs, scheduler=scheduler)
+    else:
+        grown = learn_by_alignment(parts, examples, settings, templates, jobs=jobs, scheduler=scheduler)
+    # Words that were learned through the encoder suit PocketSphinx as they are.
+    if parts.settings.sphinx_lexicon or (parts.acoustics and parts.settings.encoder == NO_ENCODER):
+        return with_sphinx_pronunciations(grown, parts)
+    return grown
 
 
 def _checked(
@@ -153,9 +162,11 @@ def _checked(
     if isinstance(examples, str | os.PathLike):
         raise SluError("learning takes examples; read them from a file or folder with slu.read_examples")
     if not isinstance(templates, Templates):
-        templates = read_templates(
-            [templates] if isinstance(templates, str | os.PathLike) else templates, language
-        )
+        is_single = isinstance(templates, str | os.PathLike | Mapping) or not isinstance(templates, Iterable)
+        paths: list[Any] = [templates] if is_single else list(templates)
+        if others := [path for path in paths if not isinstance(path, str | os.PathLike)]:
+            raise SluError(f"templates are given as the paths of files, not as {type(others[0]).__name__}")
+        templates = read_templates(paths, language)
     for code in filter(None, [templates.language, *templates.languages]):
         check_language(code)
     listed = list(examples)

@@ -39,6 +39,7 @@ def listen(
     min_confidence: options.MinConfidence = None,
     intents: options.Intents = None,
     alternatives: options.Alternatives = 0,
+    transcript: options.Transcript = False,
     actions: ActionsFile = None,
     dry_run: DryRun = False,
 ) -> None:
@@ -81,6 +82,10 @@ def listen(
         )
         chosen = options.chosen_intents(intents, loaded.intents)
         parsing = ParseOptions(
-            decoder=decoder, min_confidence=min_confidence, intents=chosen, alternatives=alternatives
+            decoder=decoder,
+            min_confidence=min_confidence,
+            intents=chosen,
+            alternatives=alternatives,
+            transcript=transcript,
         )
         live_output.print_results(listening.Listener(loaded, cutter, gate, parsing), source, act)

@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from slu._apps.batch.result_file import json_line
 from slu._apps.batch.run import Record
-from slu._apps.live.blocks import to_stream
 from slu._apps.live.devices import Device, input_devices
+from slu._apps.live.intake import to_stream
 from slu._apps.live.listening import Listener, microphone
 from slu._apps.live.push_to_talk import PushToTalk
 from slu._cli.console import printable, say

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
-from slu._apps.live.blocks import QUIETEST_DB, peak_level
+from slu._apps.live.intake import QUIETEST_DB, peak_level
 from slu._types import Samples, Seconds
 
 _CELLS = 20

@@ -1,6 +1,7 @@
 """`slu update` and `slu forget`."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -25,6 +26,10 @@ def update(
     ] = None,
     home_assistant: options.HomeAssistant = None,
     word_model: options.WordModel = None,
+    min_confidence: Annotated[
+        list[str] | None,
+        typer.Option(metavar="INTENT=X", help="Store a higher threshold for one intent. May be repeated."),
+    ] = None,
     skip_bad: options.SkipBad = False,
     force: Annotated[
         bool, typer.Option("--force", help="Replace the model that -o names even if it was taught or edited.")
@@ -39,28 +44,43 @@ def update(
     from slu._model.storage import changing
     from slu._progress import showing_progress
 
-    folder = output or model
+    folder, thresholds = output or model, dict(map(_threshold, min_confidence or ()))
+    is_learning = bool(sources or home_assistant or word_model)
     with changing(folder, force or folder.resolve() == model.resolve()), showing_progress():
-        earlier = Model.load(model)
+        updated = earlier = Model.load(model)
         given = read_sources(
             sources or [],
             home_assistant,
             earlier._parts.settings.language,
             skip_bad=skip_bad,
-            may_be_empty=word_model is not None,
+            may_be_empty=bool(word_model or thresholds),
         )
-        updated = learning.update(
-            earlier,
-            given.examples,
-            templates=given.templates,
-            word_model=word_model,
-            jobs=jobs,
-            scheduler=scheduler,
-        )
+        if is_learning:
+            updated = learning.update(
+                earlier,
+                given.examples,
+                templates=given.templates,
+                word_model=word_model,
+                jobs=jobs,
+                scheduler=scheduler,
+            )
+        if thresholds:
+            updated = updated._with_thresholds(thresholds)
         updated.save(folder, force=force)
-    print_summary(updated.summary, folder)
+    if is_learning:
+        print_summary(updated.summary, folder)
+    for intent, threshold in thresholds.items():
+        print(printable(f"{intent} now needs a confidence of at least {threshold:g}."))
     if given.left_out:
         raise typer.Exit(SOME_FAILED)
+
+
+def _threshold(written: str) -> tuple[str, float]:
+    intent, _, number = written.rpartition("=")
+    with suppress(ValueError):
+        if intent:
+            return intent, float(number)
+    raise SluError(f"--min-confidence takes INTENT=X here, such as unlock=0.9, not {written!r}")
 
 
 def forget(

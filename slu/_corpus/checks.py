@@ -64,7 +64,7 @@ def _check_clip(example: Example, path: Path) -> None:
 
 def _check_count(count: int, limit: int, things: str) -> None:
     if count > limit:
-        raise SluError(f"has {count:,} {things}; the limit is {limit:,}")
+        raise SluError(f"the utterance has {count:,} {things}; the limit is {limit:,}")
 
 
 def _context_faults(example: Example) -> Iterator[str]:

@@ -1,122 +1,193 @@
-"""The portable second pass: PocketSphinx searches the graph with its stock acoustic model."""
+"""The portable second pass: PocketSphinx searches the grammar with its stock acoustic model."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property
 from threading import Lock
 
-import pocketsphinx
-
+from slu._acoustics.first_pass import phone_decoder
 from slu._acoustics.pcm import FRAME, speech_bounds, to_pcm
 from slu._decode.reading import read_path
-from slu._decode.sphinx_confidence import confidence_against_phones, recognise
-from slu._decode.sphinx_fsg import build_fsg
-from slu._decode.symbolic import Match, SymbolicSearch, Tolerance
+from slu._decode.sphinx_search import Segment, SphinxSearch, grammar_search, trigram_search
+from slu._decode.text.parser import TextParser
+from slu._decode.text.search import Match, SymbolicSearch, Tolerance
 from slu._grammar.graph import Graph, Step
-from slu._grammar.lexicon import Lexicon, entry_name
-from slu._grammar.paths import words_of
-from slu._phones import stock_model_path
+from slu._grammar.lexicon import Lexicon
+from slu._meaning import Meaning
+from slu._phones import PHONES
 from slu._result import Result
-from slu._types import SAMPLE_RATE, Phones, Samples, Seconds
+from slu._types import SAMPLE_RATE, Samples
 
-_LANGUAGE_WEIGHT = 6.5
-SETTINGS = {
-    "lw": _LANGUAGE_WEIGHT,
-    # At the default beams, a scaled weight alone can prune the right word.
-    "beam": 1e-80,
-    "pbeam": 1e-80,
-    "wbeam": 1e-60,
-    # The lattice pass can take many times as long as the search, for the same words.
-    "bestpath": False,
-    # Each frame is then scored against the best of all states, not just those the grammar has active.
-    "compallsen": True,
-}
 _FEWEST_FRAMES = 5
+_EVEN_GAP, _GAP_SCALE = 3.0, 0.6
+"""Nats a frame. Commands trail free phones by about 0, or up to 2 in noise; other speech by 3 to 6."""
+_EVEN_MARGIN, _MARGIN_SCALE = 20.0, 8.0
+"""Nats by which a reading must beat the best other meaning to be as likely right as wrong."""
+_LATTICE_BEAM = 1e-29
+"""Building a lattice takes time that grows with the square of the word ends inside this beam."""
+_SENTENCES_READ = 50
+_HOPELESS = 0.1
+"""A reading that fits worse than this is refused whatever its rivals are, so they are not sought."""
+_COVERED = 0.9
+"""At this fit the grammar's reading stands: it is right far more often than the trigram's."""
+_TRIGRAM_HANDICAP = 1.0
+"""Nats a frame. Free to order its words, the trigram fits even a covered command about this much better."""
+
+_decoding = Lock()
+"""PocketSphinx's decoders hold state, and hold the GIL while they run, so one lock serves them all."""
 
 
-@dataclass(frozen=True)
-class HeardUnit:
-    """A word of the grammar, or with no `word`, a pause or noise."""
+class Speech:
+    """The loud stretch of a clip, as PocketSphinx hears it."""
 
-    word: str | None
-    phones: Phones
-    start: Seconds
-    end: Seconds
-    misfit: float
-    """Nats by which it trails the best state of each frame, in all."""
+    def __init__(self, samples: Samples) -> None:
+        self._first, last = speech_bounds(samples)
+        is_blank = last - self._first < _FEWEST_FRAMES * FRAME or samples.min() == samples.max()
+        self.pcm = b"" if is_blank else to_pcm(samples[self._first : last])
 
+    def segments(self, search: SphinxSearch | None) -> list[Segment]:
+        with _decoding:
+            return search.segments(self.pcm) if search and self.pcm else []
 
-def heard_units(
-    decoder: pocketsphinx.Decoder, samples: Samples, entries: Mapping[str, tuple[str, Phones]]
-) -> list[HeardUnit]:
-    """What the active search hears. `entries` gives the word and phones for each name in its dictionary."""
-    first, last = speech_bounds(samples)
-    if last - first < _FEWEST_FRAMES * FRAME or samples.min() == samples.max():
-        return []
-    return [
-        HeardUnit(
-            entries[name][0] if name in entries else None,
-            entries[name][1] if name in entries else (),
-            (first + start * FRAME) / SAMPLE_RATE,
-            (first + end * FRAME) / SAMPLE_RATE,
-            misfit,
-        )
-        for name, start, end, misfit in recognise(decoder, to_pcm(samples[first:last]))
-    ]
+    def seconds(self, frame: int) -> float:
+        return (self._first + frame * FRAME) / SAMPLE_RATE
+
+    def fit(self, segments: Sequence[Segment], handicap: float = 0.0) -> float:
+        """From 0 to 1: how little worse than a free loop of phones the `segments` explain the sound."""
+        word_frames = _spoken_frames(segments)
+        if not word_frames or not (speech_frames := _spoken_frames(self._free_phones)):
+            return 0.0
+        excess = sum(each.cost for each in segments) - sum(each.cost for each in self._free_phones)
+        # Divide by the shorter, so that neither speech taken for a pause nor words over one is diluted.
+        gap = (excess + handicap * word_frames) / min(word_frames, speech_frames)
+        return _logistic((_EVEN_GAP - gap) / _GAP_SCALE)
+
+    @cached_property
+    def _free_phones(self) -> list[Segment]:
+        return self.segments(_phone_loop())
+
+    def timed(self, steps: Sequence[Step], words: Sequence[Segment]) -> list[Step]:
+        """`steps` that count `words`, with their times in seconds."""
+        starts = [*(word.start for word in words), words[-1].end]
+        return [
+            replace(
+                step,
+                start=self.seconds(starts[int(step.start)]),
+                end=self.seconds(
+                    words[int(step.end) - 1].end if step.end > step.start else starts[int(step.start)]
+                ),
+            )
+            for step in steps
+        ]
 
 
 class SphinxDecoder:
+    """The confidence is the reading's fit, times the chance that no other meaning was said."""
+
     threshold = 0.5
 
     def __init__(self, graph: Graph, lexicon: Lexicon) -> None:
+        self._graph, self._lexicon = graph, lexicon
         self._paths = SymbolicSearch(graph)
-        self._decoder = pocketsphinx.Decoder(
-            hmm=str(stock_model_path()), lm=None, dict=None, loglevel="FATAL", **SETTINGS
-        )
-        # Numbered names, since an edited grammar may have a word that PocketSphinx gives a meaning to.
-        words = [word for word in sorted(words_of(graph)) if lexicon.get(word)]
-        names = {word: f"w{number}" for number, word in enumerate(words)}
-        self._entries = {
-            entry_name(name, variant): (word, phones)
-            for word, name in names.items()
-            for variant, phones in enumerate(lexicon[word])
-        }
-        for name, (_, phones) in self._entries.items():
-            self._decoder.add_word(name, " ".join(phones), update=False)
-        self._decoder.add_fsg("grammar", build_fsg(graph, names, self._decoder.logmath, _LANGUAGE_WEIGHT))
-        self._decoder.activate_search("grammar")
-        self._decoding = Lock()
+        self._search = grammar_search(graph, lexicon)
 
     def decode(self, samples: Samples) -> Result:
-        units = self.hear(samples)
-        words = [unit for unit in units if unit.word is not None]
+        return self.read(Speech(samples))[0]
+
+    def read(self, speech: Speech) -> tuple[Result, float]:
+        """The best sentence of the grammar, and its fit."""
+        segments = speech.segments(self._search)
+        words = [segment for segment in segments if segment.word is not None]
         if not words:
-            return Result(confidence=0.0)
-        phones = " ".join(phone for word in words for phone in word.phones)
-        confidence = confidence_against_phones(
-            to_pcm(samples[slice(*speech_bounds(samples))]),
-            misfit=sum(unit.misfit for unit in units),
-            word_frames=sum(word.end - word.start for word in words) * SAMPLE_RATE / FRAME,
+            return Result(confidence=0.0), 0.0
+        said = [word.word or "" for word in words]
+        steps, meaning = speech.timed(self._path(said), words), self._meaning(said)
+        confidence = fit = speech.fit(segments)
+        if fit > _HOPELESS:
+            margin = self._margin(speech, meaning) if meaning else 0.0
+            confidence *= _logistic((margin - _EVEN_MARGIN) / _MARGIN_SCALE)
+        return read_path(steps, confidence, _phones(words)), fit
+
+    @cached_property
+    def _lattice_search(self) -> SphinxSearch:
+        return grammar_search(self._graph, self._lexicon, wbeam=_LATTICE_BEAM, compallsen=False)
+
+    def _margin(self, speech: Speech, meaning: Meaning) -> float:
+        """The nats by which `meaning` beats the next in the n-best list. Infinite unless both are there."""
+        with _decoding:
+            sentences = self._lattice_search.best_sentences(speech.pcm, _SENTENCES_READ)
+        costs: dict[bool, float] = {}
+        for words, cost in sentences:
+            if other := self._meaning(words):
+                costs.setdefault(other == meaning, cost)
+            if len(costs) == 2:
+                return costs[False] - costs[True]
+        return math.inf
+
+    def _meaning(self, words: Sequence[str]) -> Meaning | None:
+        """None if the words give some slot two different values."""
+        steps = self._path(words)
+        first, last = (
+            read_path([replace(step, score=sign * step.start) for step in steps], 1.0).meaning
+            for sign in (-1, 1)
         )
-        return read_path(self._path(words), confidence, phones)
+        return first if first == last else None
 
-    def hear(self, samples: Samples) -> list[HeardUnit]:
-        """The best sentence of the grammar with its pauses; nothing if no sentence fits at all."""
-        with self._decoding:
-            return heard_units(self._decoder, samples, self._entries)
-
-    def _path(self, words: Sequence[HeardUnit]) -> list[Step]:
+    def _path(self, words: Sequence[str]) -> tuple[Step, ...]:
         """PocketSphinx gives only words, so find their path again: if possible, one that refills no slot."""
-        lattice = [
-            {unit.word or "": [Match(position + 1, 0.0, -unit.misfit / (unit.end - unit.start))]}
-            for position, unit in enumerate(words)
-        ]
-        times = [*(unit.start for unit in words), words[-1].end]
-        for tolerance in (Tolerance(), Tolerance(refills=True)):
-            for derivation in self._paths.derivations(lattice, tolerance):
-                return [
-                    replace(step, start=times[int(step.start)], end=words[int(step.end) - 1].end)
-                    if step.arc.word is not None
-                    else replace(step, start=times[int(step.start)], end=times[int(step.start)])
-                    for step in derivation.steps
-                ]
-        return []
+        lattice = [{word: [Match(at + 1, 0.0, 0.0)]} for at, word in enumerate(words)]
+        for refills in False, True:
+            for derivation in self._paths.derivations(lattice, Tolerance(refills=refills)):
+                return derivation.steps
+        return ()
+
+
+class BackoffDecoder:
+    """Backs off from a grammar that was learned from text to its trigram model (thesis, section 5.4.7)."""
+
+    def __init__(self, grammar: SphinxDecoder, trigram: str, lexicon: Lexicon, parser: TextParser) -> None:
+        self.threshold = grammar.threshold
+        self._grammar, self._trigram, self._lexicon, self._parser = grammar, trigram, lexicon, parser
+
+    def decode(self, samples: Samples) -> Result:
+        speech = Speech(samples)
+        reading, fit = self._grammar.read(speech)
+        if fit >= _COVERED:
+            return reading
+        other = self._back_off(speech)
+        return other if (other.confidence or 0.0) > fit else reading
+
+    @cached_property
+    def _search(self) -> SphinxSearch | None:
+        return trigram_search(self._trigram, self._lexicon)
+
+    def _back_off(self, speech: Speech) -> Result:
+        """Other speech fails twice: its sound fits the words badly, and the words fit no construction."""
+        segments = speech.segments(self._search)
+        words = [segment for segment in segments if segment.word is not None]
+        tokens = [word.word or "" for word in words]
+        steps, match = self._parser.match(tokens)
+        if not steps:
+            return Result(confidence=0.0)
+        confidence = speech.fit(segments, _TRIGRAM_HANDICAP) * match
+        return replace(
+            read_path(speech.timed(steps, words), confidence, _phones(words)), text=" ".join(tokens)
+        )
+
+
+@cache
+def _phone_loop() -> SphinxSearch:
+    return SphinxSearch(phone_decoder(all_senones=True), {phone: (phone, (phone,)) for phone in PHONES})
+
+
+def _spoken_frames(segments: Sequence[Segment]) -> int:
+    return sum(segment.end - segment.start for segment in segments if segment.word is not None)
+
+
+def _phones(words: Sequence[Segment]) -> str:
+    return " ".join(phone for word in words for phone in word.phones)
+
+
+def _logistic(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2

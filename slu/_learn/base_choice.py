@@ -1,14 +1,13 @@
 """Which base a new model hears through."""
 
-import logging
 import os
+from pathlib import Path
 
 from slu._acoustics.base import Arrays, Base, base_arrays
 from slu._acoustics.encoder_weights import DEFAULT_ENCODER, fetch_encoder, is_default
+from slu._errors import SluError
 
 NO_ENCODER = "none"
-
-_log = logging.getLogger("slu")
 
 
 def choose_base(encoder: str | os.PathLike[str] | None, *, recorded: bool) -> tuple[str, Base | None]:
@@ -19,7 +18,9 @@ def choose_base(encoder: str | os.PathLike[str] | None, *, recorded: bool) -> tu
 
 
 def _weights(name: str) -> Arrays:
-    if name not in ("whisper-base", "whisper-small") and is_default(weights := fetch_encoder(name)):
+    if (name == DEFAULT_ENCODER or Path(name).is_dir()) and is_default(weights := fetch_encoder(name)):
         return weights
-    _log.warning("%s: the base was trained on %s, so learning goes on with that", name, DEFAULT_ENCODER)
-    return fetch_encoder(DEFAULT_ENCODER)
+    raise SluError(
+        f"the encoder must be {DEFAULT_ENCODER}, a folder that holds it, or {NO_ENCODER}, not {name!r}; "
+        "another Whisper model can be the --word-model"
+    )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from slu._alignment_record import AlignmentRecord
 from slu._decode.decoder import THRESHOLD
 from slu._decode.reading import read_path
-from slu._decode.symbolic_text import MAX_WORDS, STRATEGIES, TextParser
+from slu._decode.text.parser import STRATEGIES, TextParser
 from slu._example import Example
 from slu._grammar.corrections import Sentence, corrected_graph, with_corrections
 from slu._grammar.names import tokenise
@@ -39,7 +39,7 @@ class _Reader:
         self._parser = TextParser(corrected_graph(parts.grammar), STRATEGIES["complete"], wording)
 
     def read(self, sentence: Sentence) -> _Reading:
-        steps, confidence = self._parser.match(sentence) if len(sentence) <= MAX_WORDS else ((), 0.0)
+        steps, confidence = self._parser.match(sentence)
         said = [step for step in steps if step.arc.word is not None]
         covered = {place for step in said for place in range(int(step.start), int(step.end))}
         is_exact = len(covered) == len(sentence) and all(step.score for step in said)

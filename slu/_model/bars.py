@@ -5,7 +5,7 @@ competes, and a win for it is a refusal. A bar can also hold for one command tha
 or for part of a range.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -79,6 +79,11 @@ class Bars:
         taught = commands_of(meanings)
         barred = {intent: slots for intent, slots in self.barred.items() if slots or intent not in taught}
         return Bars(barred, merged(self.exceptions, {i: taught[i] for i in taught if i in barred}))
+
+    def without_slots(self, slots: Collection[str]) -> "Bars":
+        """With no bar on any value of these slots."""
+        left = {i: {slot: own[slot] for slot in own if slot not in slots} for i, own in self.barred.items()}
+        return Bars({i: own for i, own in left.items() if own or not self.barred[i]}, self.exceptions)
 
 
 def write_bars(bars: Bars) -> str | None:

@@ -2,12 +2,16 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import TypeAlias
 
+from slu._corpus.checks import check_meaning
 from slu._decode.decoder import THRESHOLD
 from slu._errors import SluError
-from slu._meaning import Value, value_key
+from slu._grammar.commands import uncovered
+from slu._meaning import Meaning, Value, value_key
 from slu._model.bars import Bars
+from slu._model.decoders import Decoders
 from slu._result import Alternative, Partial, Result
 
 Values: TypeAlias = Mapping[str, Iterable[Value]]
@@ -26,6 +30,8 @@ class Choice:
     alternatives: int
     bars: Bars = field(default_factory=Bars)
     """What the model itself never allows."""
+    own_thresholds: Mapping[str, float] = field(default_factory=dict)
+    """The model's thresholds for some intents. They can only raise `threshold`."""
 
     @property
     def readings_needed(self) -> int:
@@ -34,8 +40,7 @@ class Choice:
     def among(self, readings: Sequence[Result]) -> Result:
         best = readings[0]
         allowed = [each for each in readings if each.understood and self._allows(each.intent, each.slots)]
-        confidence = best.confidence or 0.0
-        if allowed[:1] == [best] and confidence >= self.threshold:
+        if allowed[:1] == [best] and self._is_sure(best):
             result, others = replace(best, partial=None), allowed[1:]
         else:
             left = (allowed[0].confidence or 0.0) if allowed else 0.0
@@ -45,6 +50,10 @@ class Choice:
         ranked = sorted(others, key=lambda each: -(each.confidence or 0.0))[: self.alternatives]
         found = (Alternative(each.intent or "", each.slots, each.confidence or 0.0) for each in ranked)
         return replace(result, alternatives=tuple(found))
+
+    def _is_sure(self, reading: Result) -> bool:
+        own = self.own_thresholds.get(reading.intent or "", 0.0)
+        return (reading.confidence or 0.0) >= max(self.threshold, own)
 
     def _allows(self, intent: str | None, slots: Mapping[str, Value]) -> bool:
         is_named = self.intents is None or intent in self.intents
@@ -60,7 +69,7 @@ class Choice:
 
     def _partial(self, best: Result) -> Partial | None:
         """A value that is not allowed is unclear, as one that was never taught is."""
-        is_clear = best.understood and (best.confidence or 0.0) >= self.threshold
+        is_clear = best.understood and self._is_sure(best)
         partial = Partial(best.intent or "", best.slots) if is_clear else best.partial
         if partial is None or not self._allows(partial.intent, {}):
             return None
@@ -76,7 +85,7 @@ def check_min_confidence(min_confidence: float | None) -> None:
 
 def checked_choice(
     known_intents: Collection[str],
-    known_slots: Collection[str],
+    decoders: Decoders,
     min_confidence: float | None,
     intents: Iterable[str] | None,
     values: Values | None,
@@ -87,13 +96,40 @@ def checked_choice(
         raise SluError(
             f"alternatives must be a whole number from 0 to {MOST_ALTERNATIVES}, not {alternatives!r}"
         )
-    if not isinstance(values, Mapping | None):
-        raise SluError(f"values must map each slot to its allowed values, not be {type(values).__name__}")
     allowed = None if intents is None else frozenset([intents] if isinstance(intents, str) else intents)
     _check_known("intent", allowed or (), known_intents)
-    _check_known("slot", values or (), known_slots)
-    keys = {slot: frozenset(map(value_key, _listed(own))) for slot, own in (values or {}).items()}
+    listed = {} if values is None else checked_values(values, decoders.slots)
+    for slot, own in listed.items():
+        known = [choice for slots in decoders.commands.values() for choice in slots.get(slot, ())]
+        if unknown := uncovered(own, known):
+            raise SluError(
+                f"the slot {slot!r} has no value {unknown[0]!r}; `with_values` can give it new ones"
+            )
+    keys = {slot: frozenset(map(value_key, own)) for slot, own in listed.items()}
     return Choice(THRESHOLD if min_confidence is None else min_confidence, allowed, keys, alternatives)
+
+
+def checked_values(values: Values, known_slots: Collection[str]) -> dict[str, list[Value]]:
+    if not isinstance(values, Mapping):
+        raise SluError(f"values must map each slot to its allowed values, not be {type(values).__name__}")
+    _check_known("slot", values, known_slots)
+    listed = {slot: list(_listed(own)) for slot, own in values.items()}
+    for slot, own in listed.items():
+        for value in own:
+            check_meaning(Meaning("values", {slot: value}))
+    return listed
+
+
+def checked_thresholds(thresholds: Mapping[str, float], known_intents: Collection[str]) -> dict[str, float]:
+    if not isinstance(thresholds, Mapping):
+        raise SluError(
+            f'min_confidence must map intents to numbers, as in {{"unlock": 0.9}}, not {thresholds!r}'
+        )
+    _check_known("intent", thresholds, known_intents)
+    for intent, threshold in thresholds.items():
+        if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
+            raise SluError(f"the minimum confidence of {intent!r} must be from 0 to 1, not {threshold!r}")
+    return {intent: float(threshold) for intent, threshold in thresholds.items()}
 
 
 def _listed(values: Iterable[Value] | Value) -> Iterable[Value]:

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 from slu._decode.decoder import THRESHOLD, Reader, SingleReader
 from slu._decode.words.trust import Trust
 from slu._errors import SluError
+from slu._grammar.commands import Commands
 from slu._grammar.corrections import corrected_graph, corrected_sentences
 from slu._grammar.graph import Graph, OpenSlots
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.names import tokenise
+from slu._grammar.outline import outline_of
 from slu._grammar.paths import words_of
 from slu._grammar.widening import with_refusals
 from slu._grammar.wildcards import without_wildcards
@@ -22,9 +24,9 @@ from slu._result import Result
 # The decoders are imported late: each pays for libraries that the others do without.
 if TYPE_CHECKING:
     from slu._decode.adapted import Vocabulary
+    from slu._decode.phones import PhoneParser
     from slu._decode.sphinx import SphinxDecoder
-    from slu._decode.symbolic_phones import PhoneParser
-    from slu._decode.symbolic_text import TextParser
+    from slu._decode.text.parser import TextParser
     from slu._decode.words.decoder import WordDecoder
     from slu._decode.words.matching import Matcher
 
@@ -54,6 +56,11 @@ class Decoders:
         return sorted({slot for event in events if isinstance(event, OpenSlots) for slot in event.slots})
 
     @cached_property
+    def commands(self) -> Commands:
+        """For each intent, what may fill each of its slots."""
+        return outline_of(self._parts.grammar).commands
+
+    @cached_property
     def _refusals(self) -> dict[tuple[str, ...], None]:
         sentences = map(tokenise, self._parts.refusals)
         return dict.fromkeys(filter(None, sentences))
@@ -81,7 +88,7 @@ class Decoders:
     @cached_property
     def _text_parsers(self) -> list["TextParser"]:
         """One for each language, since each has its own numbers and harmless words."""
-        from slu._decode.symbolic_text import TextParser
+        from slu._decode.text.parser import TextParser
 
         parts = self._parts
         wording = replace(parts.wording, corrected=corrected_sentences(parts.grammar))
@@ -151,7 +158,7 @@ class Decoders:
 
     @cached_property
     def phone_parser(self) -> "PhoneParser":
-        from slu._decode.symbolic_phones import PhoneParser
+        from slu._decode.phones import PhoneParser
 
         return PhoneParser(self._closed_graph, self._parts.lexicon, usual_confusions())
 
@@ -175,10 +182,10 @@ class Decoders:
 
     @cached_property
     def _stock(self) -> Reader:
-        from slu._decode.backoff import BackoffDecoder
+        from slu._decode.sphinx import BackoffDecoder
 
-        if self._parts.settings.match == "phones":
-            from slu._decode.symbolic_phones import PhoneDecoder
+        if self._parts.settings.match == "phones" and not self._parts.settings.sphinx_lexicon:
+            from slu._decode.phones import PhoneDecoder
 
             return SingleReader(PhoneDecoder(self.phone_parser))
         if trigram := self._parts.trigram:

@@ -14,12 +14,13 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 
 from slu._audio.audio import AudioError, load_audio, to_samples
+from slu._corpus.checks import check_utterance
 from slu._decode.decoder import on_common_scale
 from slu._errors import SluError
 from slu._example import Example
 from slu._grammar.paths import intents_of
 from slu._meaning import Value
-from slu._model.choosing import Choice, Values, checked_choice
+from slu._model.choosing import Choice, Values, checked_choice, checked_thresholds, checked_values
 from slu._model.decoders import Decoders
 from slu._model.parts import ModelParts
 from slu._model.splitting import read_commands
@@ -136,6 +137,7 @@ class Model:
         alternatives: int = 0,
     ) -> Result:
         """Understand typed text. Spans count its words."""
+        check_utterance(Example(text=_string(text)))
         choice = self._choice(min_confidence, intents, values, alternatives)
         return self._read(choice, self._decoders.read_text(text, choice.readings_needed))
 
@@ -149,9 +151,17 @@ class Model:
         alternatives: int = 0,
     ) -> Result:
         """Understand ARPAbet symbols separated by spaces. Spans count the phones."""
+        check_utterance(Example(phones=_string(phones)))
         choice, heard = self._choice(min_confidence, intents, values, alternatives), parse_phones(phones)
         parser = self._decoders.phone_parser
         return self._read(choice, [on_common_scale(parser.parse(heard), parser.threshold)])
+
+    def stream(self, rate: float = SAMPLE_RATE, **options: Any) -> Any:
+        """Listen to sound that is pushed in: `feed(samples)` and `end()` each return a list of events.
+
+        The `options` are those of `slu.listen`, but for `blocks` and `device`.
+        """
+        return import_module("slu._apps.live.listening").stream(self, rate, **options)
 
     def update(
         self,
@@ -159,22 +169,39 @@ class Model:
         *,
         templates: Iterable[str | os.PathLike[str]] = (),
         word_model: str | os.PathLike[str] | None = None,
+        min_confidence: Mapping[str, float] | None = None,
         jobs: int | None = None,
     ) -> "Model":
         """A new model that has also learned from `examples` and `templates`. It needs no earlier audio.
 
         `word_model` adds, replaces or removes the word model, and takes the names that `learn` does.
+        `min_confidence` gives some intents a threshold of their own, which is stored in the model.
         """
-        updated: Model = _learning().update(
-            self, examples, templates=templates, word_model=word_model, jobs=jobs
-        )
-        return updated
+        updated = self
+        if examples or templates or word_model or not min_confidence:
+            updated = _learning().update(
+                self, examples, templates=templates, word_model=word_model, jobs=jobs
+            )
+        return updated._with_thresholds(min_confidence) if min_confidence else updated
 
     def forget(
         self, *, intent: str | None = None, value: tuple[str, Value] | None = None, speaker: str | None = None
     ) -> "Model":
         """A new model without an intent, a (slot, value), or what a speaker's recordings taught of voices."""
         return self._changed(_learning().forget(self._parts, intent, value, speaker))
+
+    def with_values(self, values: Values) -> "Model":
+        """A new model in which these are the only values of the slots named. Nothing is written to disk."""
+        from slu._model.slot_values import with_values
+
+        return Model(
+            with_values(self._parts, self._decoders.graph, checked_values(values, self._decoders.slots))
+        )
+
+    def _with_thresholds(self, thresholds: Mapping[str, float]) -> "Model":
+        settings = self._parts.settings
+        own = (settings.min_confidence or {}) | checked_thresholds(thresholds, self.intents)
+        return self._changed(replace(self._parts, settings=replace(settings, min_confidence=own)))
 
     def _changed(self, parts: ModelParts, taught: Iterable[Example] = ()) -> "Model":
         """The model that this one becomes by an update or by forgetting. It may be saved in its place."""
@@ -193,14 +220,21 @@ class Model:
         values: Values | None = None,
         alternatives: int = 0,
     ) -> Choice:
-        slots = self._decoders.slots
-        choice = checked_choice(self.intents, slots, min_confidence, intents, values, alternatives)
-        return replace(choice, bars=self._parts.bars)
+        choice = checked_choice(self.intents, self._decoders, min_confidence, intents, values, alternatives)
+        return replace(
+            choice, bars=self._parts.bars, own_thresholds=self._parts.settings.min_confidence or {}
+        )
 
 
 def _learning() -> ModuleType:
-    """The one way up the layers, taken only by `update` and `forget`: parsing imports nothing that learns."""
+    """`update` and `forget` reach up the layers only when called, so parsing imports nothing that learns."""
     return import_module("slu._apps.learning")
+
+
+def _string(given: object) -> str:
+    if not isinstance(given, str):
+        raise SluError(f"text and phones must be given as a string, not as {type(given).__name__}")
+    return given
 
 
 def _utterance(audio: str | os.PathLike[str] | ArrayLike, rate: float | None) -> Samples:

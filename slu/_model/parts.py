@@ -35,6 +35,10 @@ class Settings:
     """The recorded words that the word model could read in their takes, and those that it could not."""
     loose_wording: bool = False
     """Whether the text parser may pass over a few words that the grammar lacks."""
+    min_confidence: dict[str, float] | None = None
+    """By intent, a threshold that holds whenever it is higher than the general one."""
+    sphinx_lexicon: bool | None = None
+    """Whether words that were learned from phones are fitted to PocketSphinx's second pass."""
     passes: int | None = None
     """The number of times that an online learner saw its latest examples."""
     units: str | None = None

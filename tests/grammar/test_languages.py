@@ -10,7 +10,7 @@ import pocketsphinx
 import pytest
 from written_models import HOME, grammar_of
 
-from slu._decode.sphinx_fsg import build_fsg
+from slu._decode.sphinx_search import build_fsg
 from slu._grammar.compiler import compile_grammar, restrict
 from slu._grammar.graph import CloseSlots
 from slu._grammar.jsgf_reader import read_jsgf

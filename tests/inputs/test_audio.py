@@ -9,7 +9,7 @@ import soundfile
 from inputs.sounds import RATE, babble
 
 from slu import SluError
-from slu._apps.live.blocks import peak_level, to_stream
+from slu._apps.live.intake import peak_level, to_stream
 from slu._audio.audio import audio_blocks, load_audio, to_samples
 from slu._audio.endpointer import find_utterances
 from slu._audio.patched_file import Patch, PatchedFile

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from slu._decode.symbolic_trellis import Trellis, best_moves
+from slu._decode.phones import Trellis, best_moves
 
 NODES = 4
 INSERTION, DELETION = -1.5, -2.0

@@ -7,7 +7,7 @@ from benchmark_typed import make_examples
 
 import slu
 from slu import Example, Meaning, Model
-from slu._decode.symbolic_text import TextParser
+from slu._decode.text.parser import TextParser
 
 NAMES = [
     *("Lamp", "Lamp 2", "Lamp 12", "Desk", "Desk lamp", "TV", "AC", "U.P.S.", "Nora's lamp", "Wi-Fi plug"),

@@ -119,7 +119,7 @@ def test_a_constant_offset_makes_no_difference(model, speech):
 
 def test_a_program_changes_what_is_allowed_while_it_listens(model, speech):
     heat = speech.of("heat")[0]
-    other_room = "attic" if heat.slots["room"] != "attic" else "garage"
+    other_room = "office" if heat.slots["room"] != "office" else "garage"
     results = slu.listen(model, [speech.stream(1, *["heat", 2] * 3)], intents=["light"])
     assert next(results).intent is None
     results.intents, results.values = None, {"room": [other_room]}

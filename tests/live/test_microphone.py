@@ -73,6 +73,18 @@ def test_without_portaudio(alsa, demo_model):
     assert "apt install libportaudio2" in stderr
 
 
+def test_a_sound_system_that_fails(alsa, demo_model):
+    failing = """
+import sounddevice
+def fail():
+    raise sounddevice.PortAudioError("Host error")
+sounddevice.query_devices = fail
+"""
+    status, _, stderr = alsa.run("listen", demo_model, prelude=failing)
+    assert status == 2
+    assert "cannot list its microphones: Host error" in stderr and "Traceback" not in stderr
+
+
 def test_without_a_device(alsa, demo_model):
     status, _, stderr = alsa.run("listen", demo_model)
     assert status == 2

@@ -7,7 +7,8 @@ import pytest
 
 from slu import Meaning, Model, SluError
 from slu._audio.audio import load_audio
-from slu._decode.backoff_trigram import TrigramRecogniser
+from slu._decode.sphinx import Speech
+from slu._decode.sphinx_search import trigram_search
 from slu._grammar.jsgf_reader import read_jsgf
 from slu._language.trigram import TRIGRAM_FILE, trigram_words, write_trigram
 from slu._learn.spoken_text import with_speech_support
@@ -77,5 +78,7 @@ def test_a_trigram_is_read_whole_or_refused():
 
 @pytest.mark.parametrize("lexicon", [{}, {"stop": (("S", "T", "AA", "P"),)}])
 def test_the_smallest_trigram_runs(lexicon, demo_corpus):
-    units = TrigramRecogniser(write_trigram([["stop"]]), lexicon).hear(load_audio(demo_corpus / CLIP))
+    units = Speech(load_audio(demo_corpus / CLIP)).segments(
+        trigram_search(write_trigram([["stop"]]), lexicon)
+    )
     assert {unit.word for unit in units} <= {None, *lexicon} and bool(units) == bool(lexicon)

@@ -4,7 +4,7 @@ import pytest
 from written_models import HOME, grammar_of, model_of
 
 from slu import Meaning, SluError, Span
-from slu._decode.symbolic_text import STRATEGIES, TextParser
+from slu._decode.text.parser import STRATEGIES, TextParser
 from slu._grammar.compiler import compile_grammar
 from slu._model.parts import Settings
 

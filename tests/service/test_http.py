@@ -111,3 +111,10 @@ def test_all_gives_a_result_for_each_command_and_acts_on_each(demo, pcm):
         == [each.result.intent for each in demo.heard]
         == ["blinds", "heat"]
     )
+
+
+def test_a_request_can_bring_its_own_values(start, home_model):
+    running, cellar = start(home_model), '{"room": ["cellar"]}'
+    assert running.intent_of("set cellar", with_values=cellar) == "set"
+    assert running.intent_of("set attic", with_values=cellar) is None
+    assert running.intent_of("set cellar") is None

@@ -39,7 +39,7 @@ def test_messages_change_what_is_allowed_and_bad_ones_change_nothing(demo, pcm):
 
 
 def test_a_value_that_is_not_allowed_gives_a_partial_result(demo, pcm):
-    messages = [pcm(2), '{"values": {"room": ["attic"]}}', pcm(2), END]
+    messages = [pcm(2), '{"values": {"room": ["office"]}}', pcm(2), END]
     free, barred = answers(demo, messages, "alternatives=2")
     assert free["slots"] == {"degrees": 19, "room": "garage"} and "alternatives" in free
     assert not barred["understood"]

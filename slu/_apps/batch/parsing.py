@@ -8,9 +8,7 @@ from slu._apps.batch.run import Record
 from slu._apps.batch.tasks import NO_SPEECH, Task, split_at_pauses
 from slu._audio.audio import AudioError, load_audio
 from slu._audio.endpointer import find_utterances
-from slu._corpus.checks import check_utterance
 from slu._errors import SluError
-from slu._example import Example
 from slu._model.decoders import check_decoder
 from slu._model.model import Model
 from slu._model.splitting import is_one_order, placed
@@ -94,7 +92,6 @@ class TaskParser:
                 return Result(error=error.cause)
             return self._model.parse(samples, SAMPLE_RATE, **self._audio_options, **self._options)
         try:
-            check_utterance(Example(text=task.text, phones=task.phones))
             if task.text is not None:
                 return self._model.parse_text(task.text, **self._options)
             return self._model.parse_phones(task.phones or "", **self._options)

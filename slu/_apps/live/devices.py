@@ -35,6 +35,8 @@ def portaudio() -> ModuleType:
             "a microphone needs the PortAudio library: `sudo apt install libportaudio2` on Debian or Ubuntu, "
             "`sudo dnf install portaudio` on Fedora"
         ) from error
+    except Exception as error:  # The import starts PortAudio, so its error class cannot be named yet.
+        raise SluError(f"the sound system cannot be started: {error}") from error
     module: ModuleType = sounddevice
     return module
 
@@ -42,15 +44,19 @@ def portaudio() -> ModuleType:
 def input_devices() -> list[Device]:
     """Every device that can record. It is an error to have none."""
     sounddevice = portaudio()
+    try:
+        listed, default = sounddevice.query_devices(), sounddevice.default.device[0]
+    except sounddevice.PortAudioError as error:
+        raise SluError(f"the sound system cannot list its microphones: {error}") from error
     devices = [
         Device(
             number=found["index"],
             name=found["name"],
             channels=found["max_input_channels"],
             rate=round(found["default_samplerate"]),
-            is_default=found["index"] == sounddevice.default.device[0],
+            is_default=found["index"] == default,
         )
-        for found in sounddevice.query_devices()
+        for found in listed
         if found["max_input_channels"] > 0
     ]
     if not devices:

@@ -2,15 +2,15 @@
 
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import replace
 from numbers import Real
 from typing import Any
 
-from slu._apps.live.blocks import Block, to_stream
 from slu._apps.live.devices import Device, find_device
+from slu._apps.live.intake import Block, to_stream
 from slu._apps.live.listener import Listener
 from slu._apps.live.microphone import record, warning_if_muted
 from slu._apps.live.parse_options import ParseOptions, listed_intents, listed_values
+from slu._apps.live.stream import Restrictions, Stream
 from slu._apps.live.wake import WAKE_SECONDS, WakeGate
 from slu._audio.audio import to_samples
 from slu._audio.endpointer import PAUSE, Endpointer
@@ -26,32 +26,14 @@ _PAUSES = (0.1, 10.0)
 _WAKE_TIMES = (0.5, 3600.0)
 
 
-class Listening(Generator[Result, None, None]):
-    """A generator of results. Set `intents` or `values`, from any thread, to change what may come next."""
+class Listening(Restrictions, Generator[Result, None, None]):
+    """A generator of results."""
 
-    __slots__ = ("_listener", "_results")  # A misspelt restriction must not pass for one that holds.
+    __slots__ = ("_results",)
 
     def __init__(self, listener: Listener, stream: Iterable[Samples]) -> None:
-        self._listener = listener
+        super().__init__(listener)
         self._results = listener.results(stream)
-
-    @property
-    def intents(self) -> Iterable[str] | None:
-        """The intents that are allowed, or None for all."""
-        return listed_intents(self._listener.options.intents)
-
-    @intents.setter
-    def intents(self, intents: Iterable[str] | None) -> None:
-        self._listener.change(replace(self._listener.options, intents=listed_intents(intents)))
-
-    @property
-    def values(self) -> Mapping[str, Iterable[Value]] | None:
-        """The values that are allowed in each slot. A slot that is not named may take any."""
-        return listed_values(self._listener.options.values)
-
-    @values.setter
-    def values(self, values: Mapping[str, Iterable[Value]] | None) -> None:
-        self._listener.change(replace(self._listener.options, values=listed_values(values)))
 
     def send(self, value: None) -> Result:
         return self._results.send(value)
@@ -74,6 +56,7 @@ def listen(
     intents: Iterable[str] | None = None,
     values: Mapping[str, Iterable[Value]] | None = None,
     alternatives: int | None = None,
+    transcript: bool = False,
 ) -> Listening:
     """Yield a result for each utterance as it ends, with times counted from the start of the stream.
 
@@ -86,15 +69,37 @@ def listen(
     if blocks is not None and device is not None:
         raise SluError("give either blocks of audio or a device, not both")
     to_samples([], rate)  # Refuses a bad rate now, and not at the first block.
-    options = ParseOptions(
+    listener = _listener(
+        model,
+        wake=wake,
+        wake_seconds=wake_seconds,
+        pause=pause,
         decoder=decoder,
         min_confidence=min_confidence,
-        intents=listed_intents(intents),
-        values=listed_values(values),
+        intents=intents,
+        values=values,
         alternatives=alternatives,
+        transcript=transcript,
     )
-    listener = Listener(model, endpointer(pause), wake_gate(model, wake, wake_seconds), options)
     return Listening(listener, microphone(find_device(device)) if blocks is None else to_stream(blocks, rate))
+
+
+def stream(model: Model, rate: float, **options: Any) -> Stream:
+    return Stream(_listener(model, **options), rate)
+
+
+def _listener(
+    model: Model,
+    *,
+    wake: str | None = None,
+    wake_seconds: Seconds = WAKE_SECONDS,
+    pause: Seconds = PAUSE,
+    intents: Iterable[str] | None = None,
+    values: Mapping[str, Iterable[Value]] | None = None,
+    **others: Any,
+) -> Listener:
+    options = ParseOptions(intents=listed_intents(intents), values=listed_values(values), **others)
+    return Listener(model, endpointer(pause), wake_gate(model, wake, wake_seconds), options)
 
 
 def microphone(device: Device) -> Iterator[Samples]:

@@ -7,8 +7,8 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from slu._apps.live.blocks import Block, peak_level, to_stream
 from slu._apps.live.devices import BLOCK_SECONDS, LIST_ADVICE, Device, portaudio, start_stream
+from slu._apps.live.intake import Block, peak_level, to_stream
 from slu._errors import SluError
 from slu._types import SAMPLE_RATE, Samples, Seconds
 

@@ -37,14 +37,15 @@ class WakeGate:
             return Result(start=result.start, end=result.end, confidence=result.confidence)
         return result
 
-    def read(self, utterance: Utterance, parse: Callable[[Utterance], Result]) -> list[Reading]:
-        """One result, or two if the wake phrase and a command were said in one breath."""
+    def read(self, utterance: Utterance, parse: Callable[[Utterance], list[Reading]]) -> list[Reading]:
+        """The utterance's results. The wake phrase has its own, even if a command follows in one breath."""
         for phrase, rest in _cuts(utterance):
-            if (first := parse(phrase)).intent == self.intent:
+            first = parse(phrase)
+            if [result.intent for _, result in first] == [self.intent]:
                 second = parse(rest)
-                if second.understood and second.intent != self.intent:
-                    return [(phrase, first), (rest, second)]
-        return [(utterance, parse(utterance))]
+                if all(result.understood and result.intent != self.intent for _, result in second):
+                    return first + second
+        return parse(utterance)
 
 
 def _cuts(utterance: Utterance) -> Iterator[tuple[Utterance, Utterance]]:

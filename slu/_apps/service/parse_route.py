@@ -12,9 +12,7 @@ from slu._apps.service.schemas import Typed, UploadQuery, audio_or
 from slu._apps.service.service import Heard, Service
 from slu._apps.service.uploads import json_in, samples_in, uploaded
 from slu._audio.endpointer import find_utterances
-from slu._corpus.checks import check_utterance
 from slu._errors import SluError
-from slu._example import Example
 from slu._model.model import Model
 from slu._result import Result
 from slu._types import SAMPLE_RATE, Samples
@@ -35,6 +33,7 @@ def parse_router(service: Service) -> APIRouter:
 def _answer(service: Service, upload: Path, query: UploadQuery) -> dict[str, Any] | list[dict[str, Any]]:
     model = service.holder.require()
     options = query.options(model, service.holder.options)
+    model = options.applied_to(model)
     if (body := json_in(upload)) is None:
         task = Task(samples=samples_in(upload, service.limits.utterance))
     else:
@@ -63,10 +62,6 @@ def parse_task(model: Model, task: Task, options: ParseOptions) -> Result:
         return model.parse(task.samples, SAMPLE_RATE, **options.for_audio())
     if (task.text is None) == (task.phones is None):
         raise SluError('the JSON needs one of "text" and "phones"')
-    try:
-        check_utterance(Example(text=task.text, phones=task.phones))
-    except SluError as error:
-        raise SluError(f"the utterance: {error}") from error
     if task.text is not None:
         return model.parse_text(task.text, **options.for_text())
     return model.parse_phones(task.phones or "", **options.for_text())

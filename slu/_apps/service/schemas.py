@@ -25,6 +25,7 @@ class ParseQuery(_Closed):
     min_confidence: float | None = Field(None, ge=0, le=1, description="Reject parses under this confidence.")
     intents: list[str] | None = Field(None, description="Allow only these. Use commas, or repeat it.")
     values: str | None = Field(None, description='Allow only these, as JSON: {"room": ["hall", "attic"]}.')
+    with_values: str | None = Field(None, description="Give slots these values, which may be new, as JSON.")
     alternatives: int | None = Field(
         None, ge=0, le=MOST_ALTERNATIVES, description="Also give this many next best meanings."
     )
@@ -45,8 +46,9 @@ class ParseQuery(_Closed):
             values=None if self.values is None else _VALUES.validate_json(self.values),
             alternatives=self.alternatives,
             transcript=self.transcript,
+            with_values=None if self.with_values is None else _VALUES.validate_json(self.with_values),
         )
-        return replace(defaults, **asked.for_audio())
+        return replace(defaults, **asked.given())
 
 
 class UploadQuery(ParseQuery):
@@ -65,6 +67,7 @@ class Control(_Closed):
 
     intents: list[str] | None = None
     values: dict[str, list[Value]] | None = None
+    with_values: dict[str, list[Value]] | None = None
     end: bool = False
 
 

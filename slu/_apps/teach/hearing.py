@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from slu._apps.live.blocks import QUIETEST_DB, peak_level
+from slu._apps.live.intake import QUIETEST_DB, peak_level
 from slu._apps.live.microphone import MUTED_DB
 from slu._audio.endpointer import LONGEST, Endpointer, Utterance, find_utterances
 from slu._types import SAMPLE_RATE, Samples, Seconds

@@ -5,12 +5,11 @@ from functools import cache
 import numpy as np
 
 from slu._acoustics.states import PHONE_STATES
+from slu._acoustics.triphones import STATES_PER_PHONE, definition
 from slu._model.format1.cepstra import COEFFICIENTS
 from slu._model.format1.stock_files import (
     GAUSSIANS,
-    STATES_PER_PHONE,
     STREAMS,
-    definition,
     gaussians,
     mixture_weights,
 )

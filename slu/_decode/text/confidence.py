@@ -7,9 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from slu._decode.reading import read_path
-from slu._decode.symbolic import Derivation
-from slu._decode.symbolic_costs import CANCELLING_COST, MISSING_COST
-from slu._decode.symbolic_lattice import TextLattice
+from slu._decode.text.lattice import CANCELLING_COST, MISSING_COST, TextLattice
+from slu._decode.text.search import Derivation
 from slu._grammar.graph import MissSlots, Step
 from slu._language.harmless import negations
 from slu._language.wording import Wording

@@ -2,19 +2,24 @@
 
 Words are compared by the letters of their spoken forms, whatever the spaces. So "25" holds the words
 "twenty" and "five", and "wifi" holds "wi" and "fi", as "wi fi" holds "wifi".
+
+A reading pays for each word of the text that it passes over. Its confidence is 1 / (1 + cost), so a cost
+above 1 refuses it.
 """
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from slu._decode.symbolic import Match
+from slu._decode.text.search import Match, Skip
 from slu._grammar.names import tokenise
 from slu._language.codes import ENGLISH, base_language
+from slu._language.harmless import articles, harmless_phrases, may_cancel
 from slu._language.spoken_forms import letters_of, pieces_of, spoken_keys
+from slu._language.wording import Wording
 
 UNSAID_COST = 0.05
 """Of a unit or picture that the text leaves out."""
@@ -23,6 +28,16 @@ _RESPELLING_COST = 1e-6
 _INFLECTION_COST = 0.25
 """Of "lights" for "light", or the reverse."""
 _SHORTEST_STEM = 4
+
+HARMLESS_COST = 0.05
+MISSING_COST = 1.5
+"""For a word of the construction that the text lacks: it may be the one that mattered."""
+_UNEXPLAINED_COST = 2.0
+_REMARK_COST = 0.25
+"""The same in commentary, which is full of words that change nothing."""
+_UNUSED_VALUE_COST = 2.0
+"""On top, for a word that names a value: the speaker probably meant more than was read."""
+CANCELLING_COST = 20.0
 
 
 class _Place(NamedTuple):
@@ -116,3 +131,40 @@ class WordFinder:
                     if not reached.offset and (reached, key) not in seen:
                         seen.add((reached, key))
                         waiting.append((reached, key))
+
+
+class SkipCosts:
+    def __init__(self, wording: Wording, value_words: Collection[str]) -> None:
+        phrases = (*harmless_phrases(wording.language), *wording.skip_words)
+        self._harmless = {_letters(words) for words in map(tokenise, phrases) if words}
+        self._longest = max(map(len, self._harmless), default=0)
+        self._articles = {_letters([word]) for word in articles(wording.language)}
+        self._language = wording.language
+        self._unexplained = _REMARK_COST if wording.loose else _UNEXPLAINED_COST
+        self._value_words = frozenset(value_words)
+
+    def is_harmless(self, word: str) -> bool:
+        return _letters([word]) in self._harmless
+
+    def skips(self, tokens: Sequence[str], lattice: TextLattice) -> dict[int, list[Skip]]:
+        letters, bounds = _letters(tokens), lattice.bounds
+        skips: dict[int, list[Skip]] = defaultdict(list)
+        for start, token in enumerate(tokens):
+            position = bounds[start]
+            for end in range(start + 1, min(start + self._longest, len(tokens)) + 1):
+                # At the very end, "a" is more likely part of a name.
+                is_stranded = end == len(tokens) and letters[start:end] in self._articles
+                if letters[start:end] in self._harmless and not is_stranded:
+                    skips[position].append(Skip(bounds[end], HARMLESS_COST, is_edit=False))
+            names_value = any(
+                word in self._value_words and match.end >= bounds[start + 1]
+                for word, matches in lattice.matches[position].items()
+                for match in matches
+            )
+            cost = CANCELLING_COST if may_cancel(token, start, self._language) else self._unexplained
+            skips[position].append(Skip(bounds[start + 1], cost + _UNUSED_VALUE_COST * names_value))
+        return {**skips, bounds[-1]: [Skip(len(lattice.matches), 0.0, is_edit=False)]}
+
+
+def _letters(words: Sequence[str]) -> tuple[str, ...]:
+    return tuple(map(letters_of, words))

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import NamedTuple
 
-from slu._decode.symbolic import Skips, SymbolicSearch, Tolerance
-from slu._decode.symbolic_costs import HARMLESS_COST, MISSING_COST, SkipCosts
-from slu._decode.symbolic_lattice import TextLattice, WordFinder
-from slu._decode.symbolic_readings import TIE, Reading, distinct, judge, partial_of, reading_of
+from slu._decode.text.confidence import TIE, Reading, distinct, judge, partial_of, reading_of
+from slu._decode.text.lattice import HARMLESS_COST, MISSING_COST, SkipCosts, TextLattice, WordFinder
+from slu._decode.text.search import Skips, SymbolicSearch, Tolerance
 from slu._errors import SluError
 from slu._grammar.graph import AddAmount, Arc, CloseSlots, Graph, SetIntent, Step
 from slu._grammar.names import tokenise
@@ -17,7 +16,8 @@ from slu._grammar.widening import allow_missing
 from slu._language.wording import Wording
 from slu._result import Partial, Result
 
-MAX_WORDS = 500
+_MOST_TOKENS = 500
+"""Far more than the words that a text may have, since punctuation also parts tokens."""
 
 _EXACT = Tolerance(droppable_cost=HARMLESS_COST, carrier_cost=1e-5, weight_scale=1e-10, most_states=200_000)
 """Between equal matches, prefer that with more words in its values, and then the grammar's likelier one."""
@@ -105,12 +105,14 @@ class TextParser:
 
     def match(self, tokens: Sequence[str]) -> tuple[tuple[Step, ...], float]:
         """The best path, whose steps count `tokens`, and the confidence in it."""
-        found = self._readings(self._read(tokens), 1)
+        found = self._readings(self._read(tokens), 1) if 0 < len(tokens) <= _MOST_TOKENS else None
         return (found[0].steps, found[0].result.confidence or 0.0) if found else ((), 0.0)
 
     def _read(self, tokens: Sequence[str]) -> _Text:
-        if len(tokens) > MAX_WORDS:
-            raise SluError(f"the text has {len(tokens):,} words; the limit for one utterance is {MAX_WORDS}")
+        if len(tokens) > _MOST_TOKENS:
+            raise SluError(
+                f"the text has {len(tokens):,} words; the limit for one utterance is {_MOST_TOKENS}"
+            )
         lattice = self._finder.lattice(tokens)
         return _Text(lattice, self._costs.skips(tokens, lattice))
 

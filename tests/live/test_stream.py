@@ -1,0 +1,48 @@
+"""`model.stream`."""
+
+import numpy as np
+import pytest
+
+import slu
+
+
+def events_of(stream, blocks):
+    return [*(event for block in blocks for event in stream.feed(block)), *stream.end()]
+
+
+def test_an_utterance_gives_speech_then_an_interim_reading_then_the_result_of_listen(model, speech):
+    samples = speech.stream(1, "light", 2, None, 0.1)
+    events = events_of(model.stream(16_000), np.array_split(samples, 77))
+    assert [event.kind for event in events] == ["speech", "interim", "result", "speech", "result"]
+    assert [event.result for event in events if event.kind == "result"] == list(slu.listen(model, [samples]))
+    assert events[1].result.meaning == events[2].result.meaning == speech.meanings("light")[0]
+    assert events_of(model.stream(16_000), [samples.tobytes()]) == events
+
+
+def test_two_commands_with_a_short_pause_give_two_results(model, speech):
+    events = events_of(model.stream(48_000), [speech.stream(1, "light", 0.2, "heat", 1, rate=48_000)])
+    first, second = (event.result for event in events if event.kind == "result")
+    assert [first.meaning, second.meaning] == speech.meanings("light", "heat")
+    assert 0.5 < first.start < first.end <= second.start <= second.spans[0].start < second.end
+
+
+def test_an_interim_reading_tells_nothing_before_the_wake_phrase(model, speech):
+    events = events_of(model.stream(16_000, wake="stop"), [speech.stream(1, "light", 2)])
+    assert [event.result.intent for event in events if event.result] == [None, None]
+
+
+def test_what_is_allowed_can_change_between_blocks(model, speech):
+    stream, samples = model.stream(16_000, intents=["heat"]), speech.stream(1, "light", 2)
+    assert not stream.feed(samples)[-1].result.understood
+    stream.intents = None
+    assert stream.feed(samples)[-1].result.intent == "light"
+
+
+@pytest.mark.parametrize("block", ["hello", ["a"], 3, [[1], [1, 2]], np.zeros((2, 2, 2))], ids=str)
+def test_a_bad_block_is_refused_and_the_stream_goes_on(model, block):
+    stream = model.stream(44_100)
+    with pytest.raises(slu.SluError):
+        stream.feed(block)
+    assert events_of(stream, [b"", np.zeros(9000)]) == []
+    with pytest.raises(slu.SluError, match="has ended"):
+        stream.feed(np.zeros(10))
