@@ -152,7 +152,7 @@ def _grown(
         grown = learn_by_alignment(parts, examples, settings, templates, jobs=jobs, scheduler=scheduler)
     # Words that were learned through the encoder suit PocketSphinx as they are.
     if parts.settings.sphinx_lexicon or (parts.acoustics and parts.settings.encoder == NO_ENCODER):
-        return with_sphinx_pronunciations(grown, parts)
+        return with_sphinx_pronunciations(grown, parts, examples)
     return grown
 
 

@@ -23,6 +23,7 @@ from slu._acoustics.triphones import STATES_PER_PHONE, definition, triphone_tabl
 from slu._alignment_record import AlignmentRecord
 from slu._audio.audio import load_audio
 from slu._decode.sphinx_search import Segment, grammar_search
+from slu._example import Example
 from slu._grammar.compiler import compile_grammar
 from slu._grammar.graph import Graph
 from slu._grammar.lexicon import Lexicon
@@ -88,15 +89,18 @@ class _Token(NamedTuple):
     """The phones beside it."""
 
 
-def with_sphinx_pronunciations(parts: ModelParts, earlier: ModelParts) -> ModelParts:
-    """For the words that are new since `earlier`, from the recordings that are new.
+def with_sphinx_pronunciations(
+    parts: ModelParts, earlier: ModelParts, examples: Sequence[Example]
+) -> ModelParts:
+    """For the words that are new since `earlier`, from the recordings among the new `examples`.
 
     A model with adapted acoustics also keeps the pronunciations that it learned, since its statistics belong
     to those.
     """
-    records = parts.alignments[len(earlier.alignments) :]
+    clips = {(each.audio, each.start) for each in examples if each.audio}
+    records = [each for each in parts.alignments if (each.example.audio, each.example.start) in clips]
     words = parts.lexicon.keys() - earlier.lexicon.keys()
-    if not (words and any(record.example.audio for record in records)):
+    if not (words and records):
         return parts
     reach = _FROM_SOUND if parts.acoustics else _FROM_PHONES
     chosen = sphinx_pronunciations(compile_grammar(parts.grammar), parts.lexicon, records, words, reach)

@@ -26,7 +26,7 @@ def test_a_misheard_word_is_mended_and_earlier_words_stay(demo_corpus):
     records = [AlignmentRecord(e, e.meanings[0], (AlignedSpan("kitchen", 0, 1),), 1.0) for e in examples]
     grown = replace(earlier, lexicon=earlier.lexicon | {"kitchen": (("T", "IY", "SH"),)}, alignments=records)
     del earlier.lexicon["kitchen"]
-    mended = with_sphinx_pronunciations(grown, earlier)
+    mended = with_sphinx_pronunciations(grown, earlier, examples)
     before, after = (slu.Model(parts).parse(demo_corpus / "test" / "009.ogg") for parts in (grown, mended))
     assert after.slots == {"room": "kitchen"} and after.confidence > before.confidence + 0.1
     assert {word: own for word, own in mended.lexicon.items() if word != "kitchen"} == earlier.lexicon

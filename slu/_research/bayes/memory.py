@@ -8,9 +8,8 @@ from typing import Any, TypeAlias
 from slu._research.bayes.lexicon import LinkLexicon
 from slu._research.bayes.order import Role, WordOrder
 from slu._research.bayes.settings import BayesSettings
+from slu._research.learner import read_counts, read_settings
 from slu._research.referents import Frame, Referent
-from slu._research.saved_counts import read_counts
-from slu._research.saved_settings import read_settings
 
 Gap: TypeAlias = tuple[str, Role, Role]
 """An intent, and the roles on either side. `START` stands for both ends of the utterance."""

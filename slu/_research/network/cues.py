@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from slu._research.learner import read_counts
 from slu._research.network.evidence import log_odds
-from slu._research.saved_counts import read_counts
 
 _ANY_WORD = ""
 _DOUBT = 2

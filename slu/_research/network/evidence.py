@@ -10,8 +10,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from slu._research.learner import read_counts
 from slu._research.referents import Referent
-from slu._research.saved_counts import read_counts
 
 PRESENT_WHEN_NAMED = 0.85
 """How often a value that is spoken of is in the context: contexts miss the event now and then."""

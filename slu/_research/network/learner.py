@@ -6,7 +6,7 @@ from typing import Any
 
 from slu._grammar.tree import Grammar
 from slu._meaning import Meaning
-from slu._research.learner import Reading
+from slu._research.learner import Reading, read_counts, read_settings
 from slu._research.network import retrieval
 from slu._research.network.associations import Associations
 from slu._research.network.cues import Cues
@@ -23,8 +23,6 @@ from slu._research.network.syntactic import generalise_syntax
 from slu._research.network.verbs import VerbLayer
 from slu._research.network.words import WordLayer
 from slu._research.referents import Frame, Words
-from slu._research.saved_counts import read_counts
-from slu._research.saved_settings import read_settings
 
 
 class ConstructionNetwork:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from slu._meaning import Meaning
+from slu._research.learner import read_counts
 from slu._research.network.associations import Associations
 from slu._research.network.sets import ElementSets, Form, Node, form_of
 from slu._research.network.settings import NetworkSettings
 from slu._research.referents import NO_FRAME, Frame, Referent, Words, frame_of, slot_referents
-from slu._research.saved_counts import read_counts
 
 
 @dataclass
