@@ -1,12 +1,9 @@
-"""Two sets of sentences of six short words, whose slots are listed in no spoken order.
-
-One is synthetic speech in the pattern of the GRID corpus. The other strings together one-word recordings.
-"""
+"""Sentences that the gate makes, either by synthesis or by joining one-word recordings."""
 
 import io
 import random
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +12,7 @@ import soxr
 
 from slu import Example, Meaning
 from slu._audio.audio import load_audio
+from slu._meaning import Value
 from slu._types import SAMPLE_RATE, Samples
 
 _SLOTS = {
@@ -26,11 +24,26 @@ _SLOTS = {
     "time": ("again", "now", "please", "soon"),
 }
 _PIPER_VOICES = ("en_US-ljspeech-medium", "en_US-john-medium")
+_PHRASES = (
+    (0, 1),
+    (0, 2),
+    (3, 1),
+    (3, 2),
+    (4, 5),
+    (4, 6, 7),
+    (4, 6, 8),
+    (9,),
+    (10,),
+    (9, 5),
+    (11, 0, 2),
+    (12,),
+)
+_PAUSES = (0.05, 0.8)  # seconds
 _ESPEAK_VOICES = ("en-gb+m3", "en-us+f2", "en-gb-scotland+m1", "en-gb-x-rp+f4")
 
 
 def synthetic(folder: Path, count: int, seed: int) -> list[Example]:
-    """Quick speech by two Piper voices at several pitches, and by four of eSpeak NG's."""
+    """Six short words in the pattern of the GRID corpus, by two Piper voices and four of eSpeak NG's."""
     from piper_voices import Voice
 
     rng, voices, examples = random.Random(seed), [Voice(name) for name in _PIPER_VOICES], []
@@ -63,11 +76,40 @@ def strung_together(words: Sequence[Example], folder: Path, count: int, seed: in
     return examples
 
 
+def with_pauses(words: Sequence[Example], folder: Path, takes: int, seed: int) -> list[Example]:
+    """Twelve phrases that share words, as a slow speaker would say them. Some are the start of others."""
+    rng, examples = np.random.default_rng(seed), []
+    vocabulary = list(dict.fromkeys(word.meanings for word in words))
+    for number, phrase in enumerate(_PHRASES):
+        own = [[word for word in words if word.meanings == vocabulary[3 * place]] for place in phrase]
+        for take in range(takes):
+            sounds = [_tight(load_audio(each[(take + number) % len(each)].audio or "")) for each in own]
+            speech = np.concatenate(
+                [np.pad(s, (0, int(rng.uniform(*_PAUSES) * SAMPLE_RATE))) for s in sounds]
+            )
+            speech = np.pad(speech, (4800, 0))
+            path = folder / f"paused-{number}-{take}.flac"
+            soundfile.write(path, speech + rng.normal(0, 5e-4, len(speech)), SAMPLE_RATE)
+            examples.append(Example(audio=path, meanings=(Meaning(f"phrase{number}"),)))
+    return examples
+
+
+def one_wording(folder: Path, numbers: Sequence[int], seed: int) -> list[Example]:
+    """The same synthetic sentence with each of the numbers in it."""
+    from piper_voices import Voice
+
+    rng, voice, examples = random.Random(seed), Voice(_PIPER_VOICES[1], seed=seed), []
+    for take, number in enumerate(numbers):
+        speech = voice.say(f"Put the boiler at {number} degrees.", slowness=rng.uniform(0.9, 1.15))
+        examples.append(_example(folder / f"{take}.flac", np.pad(speech / 2, 3200), {"degrees": number}, rng))
+    return examples
+
+
 def _tight(take: Samples) -> Samples:
     loud = np.flatnonzero(np.convolve(np.abs(take), np.ones(160), "same") > 4 * np.abs(take).max())
     return np.asarray(take[max(loud[0] - 480, 0) : loud[-1] + 480] / (2 * np.abs(take).max()))
 
 
-def _example(path: Path, speech: Samples, slots: dict[str, str], rng: random.Random) -> Example:
+def _example(path: Path, speech: Samples, slots: Mapping[str, Value], rng: random.Random) -> Example:
     soundfile.write(path, speech, SAMPLE_RATE)
     return Example(audio=path, meanings=(Meaning("say", dict(rng.sample(list(slots.items()), len(slots)))),))

@@ -42,6 +42,10 @@ language: en
 intents: {enter: {data: [{sentences: ["[enter] {number}"]}]}}
 lists: {number: {range: {from: 0, to: 9999}}}
 """
+_DEGREES = """
+language: en
+lists: {degrees: {range: {from: 10, to: 35}}}
+"""
 
 
 def _timed(make: Callable[[], Model]) -> tuple[Model, Figures]:
@@ -173,7 +177,8 @@ def numbers(corpora: Corpora, seed: int) -> Figures:
 def plain(corpora: Corpora, seed: int, name: str, prefix: str = "") -> Figures:
     examples, check = corpora.split(name, prefix)
     model, cost = _learn(examples, seed)
-    return _scores(model, check) | {"talk accepted": _accepted(model, corpora.talk)} | cost
+    own = {"its own takes": _exact(model, examples), "talk accepted": _accepted(model, corpora.talk)}
+    return _scores(model, check) | own | cost
 
 
 def untaught_words(corpora: Corpora, seed: int) -> Figures:
@@ -211,6 +216,40 @@ def six_words(corpora: Corpora, seed: int, *, is_synthetic: bool) -> Figures:
     name = "six" if is_synthetic else "strung"
     model, cost = _learn(corpora.kept(f"{name}-learn", partial(make, words, 200)), seed)
     return _scores(model, corpora.kept(f"{name}-measure", partial(make, checked, 100))) | cost
+
+
+def paused(corpora: Corpora, seed: int) -> Figures:
+    """One speaker's real words, joined into phrases with pauses between them."""
+    words, checked = corpora.split("arabic", "one-speaker-")
+    examples = corpora.kept("paused-learn", lambda folder: short_words.with_pauses(words, folder, 3, 0))
+    check = corpora.kept("paused-measure", lambda folder: short_words.with_pauses(checked, folder, 5, 1))
+    model, _ = _learn(examples, seed)
+    return _scores(model, check) | {"its own takes": _exact(model, examples)}
+
+
+def unrecorded_numbers(corpora: Corpora, seed: int) -> Figures:
+    """Five numbers are recorded in one wording, and a range supplies the others."""
+    recorded = (12, 18, 21, 25, 30) if corpora.is_test else (11, 16, 20, 24, 33)
+    others = [number for number in range(10, 36) if number not in recorded]
+    examples = corpora.kept("wording-learn", lambda folder: short_words.one_wording(folder, recorded * 3, 0))
+    check = corpora.kept("wording-measure", lambda folder: short_words.one_wording(folder, others * 2, 1))
+    model, _ = _learn(examples, seed, templates=[_template(corpora, _DEGREES)])
+    return _scores(model, check)
+
+
+def mandarin(corpora: Corpora, seed: int) -> Figures:
+    """Each of two speakers has a model of their own. Then every fourth word is left out of it."""
+    runs = []
+    for speaker in ("s2", "s3") if corpora.is_test else ("s0", "s1"):
+        folder = corpora.root / "mandarin"
+        examples, check = (
+            slu.read_examples(folder / f"{speaker}-{part}.jsonl") for part in ("train", "test")
+        )
+        untaught = list(dict.fromkeys(example.meanings for example in examples))[seed % 4 :: 4]
+        without, _ = _learn([example for example in examples if example.meanings not in untaught], seed)
+        accepted = _accepted(without, [example for example in check if example.meanings in untaught])
+        runs.append(_scores(_learn(examples, seed)[0], check) | {"untaught accepted": accepted})
+    return {name: fmean(run[name] for run in runs) for name in runs[0]}
 
 
 def demo(corpora: Corpora, seed: int) -> Figures:
@@ -253,5 +292,8 @@ TASKS: dict[str, Callable[[Corpora, int], Figures]] = {
     "spelled": partial(plain, name="spelled"),
     "six-words": partial(six_words, is_synthetic=True),
     "strung-words": partial(six_words, is_synthetic=False),
+    "paused": paused,
+    "unrecorded-numbers": unrecorded_numbers,
+    "mandarin": mandarin,
     "demo": demo,
 }
