@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from base.detail import with_detail
 from base.geometry import fit_geometry
 from base.material import force_align, pieces
 from joblib import Parallel, delayed
 
+from slu import read_examples
 from slu._acoustics.augmentation import Augmenter
 from slu._acoustics.encoder import Encoder
 from slu._acoustics.encoder_weights import DEFAULT_ENCODER, fetch_encoder
@@ -28,6 +30,8 @@ Line = dict[str, Any]
 
 _BLOCKS = {DEFAULT_ENCODER: 3, "log-mel": 6}
 _NOISY_COPIES = 2
+_PITCH_WEIGHT = 16.0
+"""More tells tones apart better, but makes other languages depend on intonation."""
 _CHECK_FRAMES = 20_000
 
 
@@ -51,6 +55,16 @@ def _prepare(lines: Sequence[Line], folder: Path, seed: int, work: Path) -> None
                 rows["labels"].append(labels.astype(np.int8))
     for name, arrays in rows.items():
         np.save(work / f"{seed:03}-{name}.npy", np.concatenate(arrays))
+
+
+def short_clips(manifest: Path) -> list[Samples]:
+    """The start of every sixth sentence, cut to the length of a command and set in silence."""
+    rng, clips = np.random.default_rng(0), []
+    for example in read_examples(manifest)[::6]:
+        start, seconds = (example.start or 0.0) + 0.2, np.exp(rng.uniform(np.log(0.7), np.log(4)))
+        clip = load_audio(example.audio or "", start, min(start + seconds, example.end or np.inf))
+        clips.append(np.pad(clip, rng.integers(500, 5000, 2)))
+    return clips
 
 
 def _load(work: Path, name: str) -> list[np.ndarray]:
@@ -96,6 +110,9 @@ def main() -> None:
     head = dict(np.load(weights))
     features, labels = (np.concatenate(_load(work, kind)) for kind in (name, "labels"))
     head |= fit_geometry(head, features, labels, options.dimensions)
+    head["pitch"] = np.array(_PITCH_WEIGHT, np.float32)
+    if name == DEFAULT_ENCODER:  # Log mel spectra hold more of the speaker than of the word.
+        head = with_detail(head, Encoder(fetch_encoder(DEFAULT_ENCODER)), short_clips(options.manifest))
     halved = {key: array.astype(np.float16) for key, array in head.items()}
     np.savez(options.output / f"head-{name}.npz", allow_pickle=False, **halved)
 

@@ -29,3 +29,7 @@ class AlignmentRecord:
     """From 0 to 1: how well the best candidate explained the utterance."""
     heard: Meaning | None = None
     """What the utterance is read as when it is left out of learning, if anything."""
+    problem: str | None = None
+    """Why the model does not read a recording as it was labelled, if it does not."""
+    take: str | None = None
+    """A digest of a recording's samples, by which an update knows the same recording again."""

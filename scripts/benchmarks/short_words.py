@@ -10,6 +10,7 @@ import numpy as np
 import soundfile
 import soxr
 
+from benchmarks.splits import Corpora
 from slu import Example, Meaning
 from slu._audio.audio import load_audio
 from slu._meaning import Value
@@ -40,6 +41,26 @@ _PHRASES = (
 )
 _PAUSES = (0.05, 0.8)  # seconds
 _ESPEAK_VOICES = ("en-gb+m3", "en-us+f2", "en-gb-scotland+m1", "en-gb-x-rp+f4")
+
+
+def six_word_split(corpora: Corpora, *, is_synthetic: bool) -> tuple[list[Example], list[Example]]:
+    def sentences(part: str, words: Sequence[Example], count: int) -> list[Example]:
+        if is_synthetic:
+            return corpora.kept(
+                f"six-{part}", lambda folder: synthetic(folder, count, count + corpora.is_test)
+            )
+        return corpora.kept(f"strung-{part}", lambda folder: strung_together(words, folder, count, count))
+
+    words, checked = corpora.split("arabic")
+    return sentences("learn", words, 200), sentences("measure", checked, 100)
+
+
+def paused_split(corpora: Corpora) -> tuple[list[Example], list[Example]]:
+    words, checked = corpora.split("arabic", "one-speaker-")
+    return (
+        corpora.kept("paused-learn", lambda folder: with_pauses(words, folder, 3, 0)),
+        corpora.kept("paused-measure", lambda folder: with_pauses(checked, folder, 5, 1)),
+    )
 
 
 def synthetic(folder: Path, count: int, seed: int) -> list[Example]:

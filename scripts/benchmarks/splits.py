@@ -41,6 +41,14 @@ class Corpora:
         held = speakers[1::_CHECKED]
         return [e for e in examples if e.speaker not in held], [e for e in examples if e.speaker in held]
 
+    def mandarin(self) -> list[tuple[list[Example], list[Example]]]:
+        """The split of each of two speakers. The other two are kept for the test."""
+        folder, speakers = self.root / "mandarin", ("s2", "s3") if self.is_test else ("s0", "s1")
+        return [
+            (read_examples(folder / f"{name}-train.jsonl"), read_examples(folder / f"{name}-test.jsonl"))
+            for name in speakers
+        ]
+
     @cached_property
     def talk(self) -> list[Example]:
         """Speech that is no command."""

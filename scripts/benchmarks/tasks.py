@@ -24,7 +24,7 @@ LOWER_IS_BETTER = ("accepted", "wrong", "CPU s", "an hour")
 
 _KITCHEN_RATIOS_DB = range(6, 25, 3)
 _BABBLE_RATIO_DB = 12
-_ORDERS = """
+ORDERS = """
 language: en
 intents:
   order:
@@ -37,7 +37,7 @@ expansion_rules:
   milky: "[{milk_amount}] {milk}"
   sweet: "[{sugar_amount}] {sugar}"
 """
-_NUMBERS = """
+NUMBERS = """
 language: en
 intents: {enter: {data: [{sentences: ["[enter] {number}"]}]}}
 lists: {number: {range: {from: 0, to: 9999}}}
@@ -90,7 +90,7 @@ def _listening(corpora: Corpora, model: Model) -> Figures:
     return {"talk accepted": _accepted(model, corpora.talk), "listening, an hour": per_hour}
 
 
-def _template(corpora: Corpora, text: str, listed: Sequence[Example] = ()) -> Path:
+def template_file(corpora: Corpora, text: str, listed: Sequence[Example] = ()) -> Path:
     """With a list for each slot of the `listed` examples, whose values are their own words."""
     values: dict[str, dict[object, None]] = {}
     for slot, value in (pair for example in listed for pair in example.meanings[0].slots.items()):
@@ -145,7 +145,7 @@ def untaught_values(corpora: Corpora, seed: int) -> Figures:
     holding = list(filter(held, check))
     parsed = _parsed(model, holding)
     lists = Example(text="", meanings=(slu.Meaning("", left_out),))
-    typed = model.update(templates=[_template(corpora, "language: en\n", [lists])])
+    typed = model.update(templates=[template_file(corpora, "language: en\n", [lists])])
     return {
         "another value accepted": 100
         * fmean(any(s in result.slots for s in held(e)) for e, result in parsed),
@@ -159,13 +159,13 @@ def untaught_values(corpora: Corpora, seed: int) -> Figures:
 
 def template(corpora: Corpora, seed: int) -> Figures:
     examples, check = corpora.split("barista")
-    model, cost = _learn([], seed, templates=[_template(corpora, _ORDERS, examples)])
+    model, cost = _learn([], seed, templates=[template_file(corpora, ORDERS, examples)])
     return _scores(model, check) | _in_kitchen(corpora, model, check) | _listening(corpora, model) | cost
 
 
 def numbers(corpora: Corpora, seed: int) -> Figures:
     examples, check = corpora.split("numbers")
-    templates = [_template(corpora, _NUMBERS)]
+    templates = [template_file(corpora, NUMBERS)]
     typed, both = (_learn(own, seed, templates=templates)[0] for own in ([], examples))
     return {
         "from a template": _exact(typed, check if corpora.is_test else examples + check),
@@ -206,23 +206,14 @@ def another_take(corpora: Corpora, seed: int) -> Figures:
 
 
 def six_words(corpora: Corpora, seed: int, *, is_synthetic: bool) -> Figures:
-    words, checked = corpora.split("arabic")
-
-    def make(source: Sequence[Example], count: int, folder: Path) -> list[Example]:
-        if is_synthetic:
-            return short_words.synthetic(folder, count, count + corpora.is_test)
-        return short_words.strung_together(source, folder, count, count)
-
-    name = "six" if is_synthetic else "strung"
-    model, cost = _learn(corpora.kept(f"{name}-learn", partial(make, words, 200)), seed)
-    return _scores(model, corpora.kept(f"{name}-measure", partial(make, checked, 100))) | cost
+    examples, check = short_words.six_word_split(corpora, is_synthetic=is_synthetic)
+    model, cost = _learn(examples, seed)
+    return _scores(model, check) | cost
 
 
 def paused(corpora: Corpora, seed: int) -> Figures:
     """One speaker's real words, joined into phrases with pauses between them."""
-    words, checked = corpora.split("arabic", "one-speaker-")
-    examples = corpora.kept("paused-learn", lambda folder: short_words.with_pauses(words, folder, 3, 0))
-    check = corpora.kept("paused-measure", lambda folder: short_words.with_pauses(checked, folder, 5, 1))
+    examples, check = short_words.paused_split(corpora)
     model, _ = _learn(examples, seed)
     return _scores(model, check) | {"its own takes": _exact(model, examples)}
 
@@ -233,18 +224,14 @@ def unrecorded_numbers(corpora: Corpora, seed: int) -> Figures:
     others = [number for number in range(10, 36) if number not in recorded]
     examples = corpora.kept("wording-learn", lambda folder: short_words.one_wording(folder, recorded * 3, 0))
     check = corpora.kept("wording-measure", lambda folder: short_words.one_wording(folder, others * 2, 1))
-    model, _ = _learn(examples, seed, templates=[_template(corpora, _DEGREES)])
+    model, _ = _learn(examples, seed, templates=[template_file(corpora, _DEGREES)])
     return _scores(model, check)
 
 
 def mandarin(corpora: Corpora, seed: int) -> Figures:
     """Each of two speakers has a model of their own. Then every fourth word is left out of it."""
     runs = []
-    for speaker in ("s2", "s3") if corpora.is_test else ("s0", "s1"):
-        folder = corpora.root / "mandarin"
-        examples, check = (
-            slu.read_examples(folder / f"{speaker}-{part}.jsonl") for part in ("train", "test")
-        )
+    for examples, check in corpora.mandarin():
         untaught = list(dict.fromkeys(example.meanings for example in examples))[seed % 4 :: 4]
         without, _ = _learn([example for example in examples if example.meanings not in untaught], seed)
         accepted = _accepted(without, [example for example in check if example.meanings in untaught])

@@ -11,10 +11,11 @@ from slu._acoustics.encoder import Encoder
 from slu._acoustics.encoder_weights import PREFIX as ENCODER
 from slu._acoustics.filterbank import filterbank
 from slu._acoustics.network import run_network
-from slu._acoustics.pcm import levelled, speech_bounds
-from slu._acoustics.states import FRAME_SAMPLES, PHONE_STATES
+from slu._acoustics.pcm import levelled, speech_stretches
+from slu._acoustics.pitch import relative_pitch
+from slu._acoustics.states import FRAME_SAMPLES, FRAME_STEP, PHONE_STATES
 from slu._resources import resource_folder
-from slu._types import SAMPLE_RATE, Floats, Samples, Seconds
+from slu._types import SAMPLE_RATE, Floats, Samples
 
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 HEAD = "head/"
@@ -29,40 +30,53 @@ _SCALE = 0.4
 
 
 @dataclass(frozen=True)
-class Hearing:
-    """An utterance in 20 ms frames."""
+class Frames:
+    """An utterance as the base hears it, in frames of 20 ms."""
 
     phones: Floats
     """[frame, phone state]: scaled log likelihoods, with each frame's best at 0."""
     embedding: Floats
-    """[frame, dimension], in which the frames of a state scatter round its mean with unit variance."""
+    """[frame, dimension]. In this space, a state's frames scatter around its mean with unit variance.
+
+    The first dimensions tell English phones apart. The others hold what those miss, and the pitch. The base
+    has no means for them, so they only count for words that were recorded.
+    """
     powers: Floats
-    """[frame]."""
+    """[frame]: the variance of its samples."""
+    times: NDArray[np.float64]
+    """[frame]: where it starts in the clip, in seconds. The times jump where a long pause was cut short."""
 
     def __len__(self) -> int:
         return len(self.powers)
 
-    def __getitem__(self, frames: slice | NDArray[Any]) -> "Hearing":
-        return Hearing(self.phones[frames], self.embedding[frames], self.powers[frames])
+    def __getitem__(self, frames: slice | NDArray[Any]) -> "Frames":
+        return Frames(*(array[frames] for array in vars(self).values()))
 
-    def __add__(self, other: "Hearing") -> "Hearing":
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Hearing(*map(np.concatenate, pairs))
+    def __add__(self, other: "Frames") -> "Frames":
+        return Frames(*map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True)))
 
 
 def base_arrays(encoder: Arrays) -> dict[str, NDArray[Any]]:
     """The encoder's arrays with the head that reads it; given none, the head that reads log mel spectra."""
-    name = "head-whisper-tiny.npz" if encoder else "head-log-mel.npz"
-    with np.load(resource_folder("acoustic_models") / name) as head:
+    with np.load(resource_folder("acoustic_models") / f"head-{_kind(bool(encoder))}.npz") as head:
         return {**encoder, **{HEAD + key: head[key] for key in head}}
 
 
-def speech_of(samples: Samples) -> tuple[Samples, Seconds]:
-    """The loud stretch of a clip, less any offset and long enough to hear, and where it starts."""
+def _kind(has_encoder: bool) -> str:
+    return "whisper-tiny" if has_encoder else "log-mel"
+
+
+def speech_of(samples: Samples) -> tuple[Samples, NDArray[np.float64]]:
+    """A clip without the quiet around it and with its long pauses cut short, and the time of each frame.
+
+    The encoder takes away the mean of what it is given, so long pauses would change how every word sounds.
+    """
     samples = samples.clip(-_LOUDEST, _LOUDEST)
     centred = samples - samples.mean() if len(samples) else samples
-    first, last = speech_bounds(centred)
-    return np.pad(centred[first:last], (0, max(0, _SHORTEST - (last - first)))), first / SAMPLE_RATE
+    kept = np.concatenate([np.arange(first, last) for first, last in speech_stretches(centred)])
+    missing = max(0, _SHORTEST - len(kept))
+    places = np.append(kept, (kept[-1] + 1 if len(kept) else 0) + np.arange(missing))
+    return np.pad(centred[kept], (0, missing)), places[: 1 - FRAME_SAMPLES : FRAME_SAMPLES] / SAMPLE_RATE
 
 
 class Base:
@@ -77,17 +91,31 @@ class Base:
         }
         self.encoder = Encoder(arrays) if any(name.startswith(ENCODER) for name in arrays) else None
 
+    @property
+    def kind(self) -> str:
+        """What its head reads."""
+        return _kind(self.encoder is not None)
+
+    @property
+    def dimensions(self) -> int:
+        """The width of the embedding."""
+        return len(self.head["centre"]) + ("pitch" in self.head)
+
     def __reduce__(self) -> tuple[type["Base"], tuple[Arrays]]:
         """Only the stored arrays travel to a worker, since all else is derived from them."""
         return Base, (self.arrays,)
 
-    def hear(self, samples: Samples) -> Hearing:
+    def hear(self, samples: Samples, times: NDArray[np.float64] | None = None) -> Frames:
         frames = len(samples) // FRAME_SAMPLES
         features = self.encoder.features(levelled(samples))[:frames] if self.encoder else filterbank(samples)
         logits, embedding = run_network(self.head, features[None])
         phones = logits[0, :, :PHONE_STATES] - _PRIOR_WEIGHT * np.log(self.head["priors"])
-        return Hearing(
+        embedding = np.hstack([embedding[0], features]) @ self.head["projection"] - self.head["centre"]
+        if "pitch" in self.head:
+            embedding = np.column_stack([embedding, self.head["pitch"] * relative_pitch(samples)])
+        return Frames(
             _SCALE * (phones - phones.max(1, keepdims=True)),
-            np.hstack([embedding[0], features]) @ self.head["projection"] - self.head["centre"],
+            embedding,
             samples[: frames * FRAME_SAMPLES].reshape(frames, -1).var(1),
+            np.arange(frames, dtype=np.float64) * FRAME_STEP if times is None else times,
         )

@@ -58,6 +58,12 @@ def check_head(arrays: Arrays) -> None:
     embedding = check_network(arrays, HEAD, features, blocks, PHONE_STATES + 2 * len(UNITS))
     dimensions = named_array(arrays, f"{HEAD}projection", np.floating, embedding + features, None).shape[1]
     named_array(arrays, f"{HEAD}centre", np.floating, dimensions)
-    named_array(arrays, f"{HEAD}means", np.floating, PHONE_STATES, len(UNITS) + 1, dimensions)
+    if (
+        named_array(arrays, f"{HEAD}means", np.floating, PHONE_STATES, len(UNITS) + 1, None).shape[2]
+        > dimensions
+    ):
+        raise SluError(f"{HEAD}means has more dimensions than {HEAD}centre")
+    if f"{HEAD}pitch" in arrays:
+        named_array(arrays, f"{HEAD}pitch", np.floating)
     if named_array(arrays, f"{HEAD}priors", np.floating, PHONE_STATES).min() <= 0:
         raise SluError(f"{HEAD}priors holds a share that is not above 0")

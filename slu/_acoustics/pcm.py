@@ -14,8 +14,10 @@ _NOISE = np.random.default_rng(0).standard_normal(4 * SAMPLE_RATE + 1, dtype=np.
 
 _LOUD_SHARE = 0.35
 """Speech is this far, or more, from the quiet frames' level to the loud frames'."""
+_AUDIBLE_SHARE = 0.2
+"""Between two stretches of speech, only what stays under this is a pause."""
 _AUDIBLE_RANGE_DB = 50
-_MARGIN_FRAMES = 30
+_MARGIN_FRAMES, _TAIL_FRAMES = 30, 35
 
 
 def levelled(samples: Samples) -> Samples:
@@ -32,18 +34,32 @@ def to_pcm(samples: Samples) -> bytes:
 
 
 def speech_bounds(samples: Samples) -> tuple[int, int]:
-    """The first and past-the-last sample of the loud stretch, with a margin; all if none stands out."""
+    """The first sample of the speech, and the one after its last."""
+    stretches = speech_stretches(samples)
+    return stretches[0][0], stretches[-1][1]
+
+
+def speech_stretches(samples: Samples) -> list[tuple[int, int]]:
+    """The bounds of each stretch between long pauses, with a margin. All the clip, if nothing stands out."""
     count = len(samples) // FRAME
     if count < 2 * _MARGIN_FRAMES:
-        return 0, len(samples)
+        return [(0, len(samples))]
     # Differencing keeps hum and rumble from passing for speech.
     frames = (samples - samples.mean())[: count * FRAME].reshape(count, FRAME)
     level = 10 * np.log10(np.square(frames[:, 1:] - 0.9 * frames[:, :-1]).mean(1) + 1e-20)
     loud = float(np.sort(level)[-min(count // 30, 15)])
     quiet = max(float(np.percentile(level, 10)), loud - _AUDIBLE_RANGE_DB)
-    is_loud = level > quiet + _LOUD_SHARE * (loud - quiet)
-    lasting = np.flatnonzero(np.convolve(is_loud, np.ones(9), "same") >= 7)
-    if not len(lasting):
-        return 0, len(samples)
-    first, last = max(0, lasting[0] - _MARGIN_FRAMES), lasting[-1] + _MARGIN_FRAMES + 5
-    return int(first) * FRAME, min(int(last) * FRAME, len(samples))
+    speech, audible = (
+        np.flatnonzero(np.convolve(level > quiet + share * (loud - quiet), np.ones(9), "same") >= 7)
+        for share in (_LOUD_SHARE, _AUDIBLE_SHARE)
+    )
+    if not len(speech):
+        return [(0, len(samples))]
+    audible = audible[(audible >= speech[0]) & (audible <= speech[-1])]
+    return [
+        (
+            max(int(run[0]) - _MARGIN_FRAMES, 0) * FRAME,
+            min((int(run[-1]) + _TAIL_FRAMES) * FRAME, len(samples)),
+        )
+        for run in np.split(audible, 1 + np.flatnonzero(np.diff(audible) > _MARGIN_FRAMES + _TAIL_FRAMES))
+    ]

@@ -125,7 +125,7 @@ def update(
     if parts.acoustics is None and described.match != "phones":
         recorded = any(example.audio is not None for example in listed)
         name, base = choose_base(NO_ENCODER if described.encoder == NO_ENCODER else None, recorded=recorded)
-        acoustics = Acoustics(base) if base else None
+        acoustics = Acoustics.of(base) if base else None
         parts = replace(parts, acoustics=acoustics, settings=replace(described, encoder=name))
     if word_model is not None:
         parts = with_word_model(parts, word_model)

@@ -33,7 +33,12 @@ def describe_summary(summary: dict[str, Any]) -> Iterator[str]:
         yield f"Too few examples of {_listed(scarce)}."
     if alike := [f"{first} and {second}" for first, second in summary["sound_alike"]]:
         yield f"These sound alike: {_listed(alike)}."
-    if unexplained := summary["unexplained"]:
+    problems = {item["source"]: item["problem"] for item in summary.get("problems", ())}
+    for source, problem in list(problems.items())[:_MOST_LISTED]:
+        yield f"{source} was not learned: {problem}."
+    if len(problems) > _MOST_LISTED:
+        yield f"Nor were {len(problems) - _MOST_LISTED:,} more. alignments.jsonl gives the problem of each."
+    if unexplained := [source for source in summary["unexplained"] if source not in problems]:
         yield f"No candidate explained {counted(len(unexplained), 'example')}: {_listed(unexplained)}."
     if guessed := summary.get("guessed_pronunciations"):
         yield f"Check the guessed pronunciations in lexicon.dict of {_listed(guessed)}."

@@ -1,6 +1,7 @@
 """`slu update` and `slu forget`."""
 
 import json
+import logging
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -71,7 +72,15 @@ def update(
         print_summary(updated.summary, folder)
     for intent, threshold in thresholds.items():
         print(printable(f"{intent} now needs a confidence of at least {threshold:g}."))
-    if given.left_out:
+    sure = {id(example) for example in given.examples if len(set(example.meanings)) <= 1}
+    failed = [
+        record.example.source
+        for record in updated._parts.alignments
+        if id(record.example) in sure and (record.problem or (record.example.meanings and not record.meaning))
+    ]
+    for source in failed:
+        logging.getLogger("slu").error("%s: this example did not take effect", source)
+    if given.left_out or failed:
         raise typer.Exit(SOME_FAILED)
 
 

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from slu._acoustics.base import Base, Hearing, speech_of
-from slu._acoustics.scoring import Scorer, StateTable
+from slu._acoustics.base import Base, Frames, speech_of
+from slu._acoustics.calibration import Calibration
+from slu._acoustics.scoring import ScoredFrames, Scorer, StateTable
 from slu._acoustics.statistics import Statistics
-from slu._decode.calibration import Calibration
-from slu._decode.confidence import judge
+from slu._decode.confidence import Judge
 from slu._decode.decoder import THRESHOLD
-from slu._decode.partial import partial_of
-from slu._decode.search import Search
+from slu._decode.search import Path, Search
+from slu._grammar.forgotten import with_forgotten
 from slu._grammar.graph import Graph
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.widening import allow_missing, with_refusals
 from slu._result import Result
-from slu._types import Phones, Samples, Seconds
+from slu._types import Phones, Samples
 
 _FEWEST_PATHS = 2
 
@@ -31,43 +31,47 @@ class Vocabulary:
     """Harmless words, which may stand around a command."""
     refusals: Sequence[Sequence[str]] = ()
     """Sentences that were taught as no command."""
+    before_forgetting: Graph | None = None
 
     def search(self, table: StateTable, graph: Graph | None = None) -> Search:
-        """Through all of it, or through another graph of the same words."""
-        sayable = [words for words in self.refusals if all(word in self.lexicon for word in words)]
-        return Search(graph or with_refusals(self.graph, sayable), self.lexicon, table, self.fillers)
+        """A search through all of it, or through another graph of the same words."""
+        return Search(graph or self._with_rivals, self.lexicon, table, self.fillers)
+
+    @cached_property
+    def _with_rivals(self) -> Graph:
+        graph = with_forgotten(self.graph, self.before_forgetting) if self.before_forgetting else self.graph
+        return with_refusals(graph, self.refusals)
 
 
 class AdaptedDecoder:
     def __init__(
         self, vocabulary: Vocabulary, base: Base, statistics: Statistics, calibration: Calibration
     ) -> None:
-        self._vocabulary, self._base, self._calibration = vocabulary, base, calibration
-        self._table = StateTable(source.said for source in statistics)
+        self._vocabulary, self._base = vocabulary, base
+        self._table = StateTable.of(statistics)
         self._search = vocabulary.search(self._table)
-        self._scorer = Scorer(base, self._table, statistics)
+        self.scorer = Scorer(base, self._table, statistics)
+        self.judge = Judge(self.scorer, calibration)
 
     def readings(self, samples: Samples, count: int) -> list[Result]:
-        speech, offset = speech_of(samples)
+        speech, times = speech_of(samples)
         if speech.min() == speech.max():
             return [Result(confidence=0.0)]
-        return self.read(self._base.hear(speech), count, offset)
+        return self.read(self._base.hear(speech, times), count)
 
-    def read(self, hearing: Hearing, count: int = 1, offset: Seconds = 0.0) -> list[Result]:
-        paths = self._search(self._scorer(hearing), max(count, _FEWEST_PATHS), wide=count > 1)
-        if not paths or paths[0].meaning is None:
+    def read(self, frames: Frames, count: int = 1) -> list[Result]:
+        paths = self.paths(self.scorer(frames), count)
+        if not paths:
             return [Result(confidence=0.0)]
-        best, *others = (
-            judge(paths, place, self._scorer, self._calibration, offset)
-            for place, path in enumerate(paths[:count])
-            if path.meaning
-        )
+        readings = [self.judge.reading(path, paths) for path in paths[:count] if path.meaning]
+        best, *others = readings if paths[0].meaning else [Result(confidence=0.0)]
         if (best.confidence or 0.0) < THRESHOLD:
-            partial = partial_of(
-                paths, lambda: self._incomplete(paths[0].scored), self._scorer, self._calibration
-            )
-            best = replace(best, partial=partial)
+            best = replace(best, partial=self.judge.partial(paths, lambda: self._incomplete(paths[0].scored)))
         return [best, *others]
+
+    def paths(self, scored: ScoredFrames, count: int = 1) -> list[Path]:
+        """The best path and its rivals. Any of them may be a refusal."""
+        return self._search(scored, max(count, _FEWEST_PATHS), wide=count > 1)
 
     @cached_property
     def _incomplete(self) -> Search:

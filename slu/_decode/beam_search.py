@@ -1,58 +1,188 @@
-"""Token passing through a search space. Each frame's work is in proportion to the cells that are active."""
+"""The one beam search: token passing (Young, Russell and Thornton, 1989) through a search space.
+
+Parsing, streaming and forced alignment all start a `Beam`, advance it by some frames, and read its best
+paths. The work for each frame is in proportion to the cells that are active, not to the size of the grammar.
+"""
 
 import heapq
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slu._decode.search_space import Space
 from slu._kernel import kernel
 from slu._types import Floats, Ints
 
+PAUSE_PENALTY = 0.02
+"""For each frame of a pause inside a word. It only keeps the pause after a word out of that word."""
+_ENTRY, _FILLED, _SENSE, _MOVE = range(4)
+
+
+class Hypothesis(NamedTuple):
+    score: float
+    moves: Ints
+    """Rows of (move, the frame after its last), in spoken order."""
+
+
+class _Tokens(NamedTuple):
+    """A cell holds up to a few tokens of different meanings, the best first.
+
+    Each array has two layers, which take turns as this frame's and the next frame's.
+    """
+
+    scores: Floats
+    """[layer, cell, rank]"""
+    fields: NDArray[np.int64]
+    """[layer, cell, rank, field]: its latest entry in the history, the slots that it has filled, a hash of
+    its meaning, and the move that it has just completed."""
+    active: Ints
+    """[layer, place]: the cells that hold a token."""
+
+
+class Beam:
+    """One search in progress. It keeps the best path of up to `count` different meanings.
+
+    A token is dropped if it trails the best by `width`, or if `most_active` cells hold better ones.
+    """
+
+    def __init__(self, space: Space, width: float, most_active: int, count: int = 1) -> None:
+        cells = len(space.states)
+        self._space, self._limits = space, (float(width), most_active)
+        self._tokens = _Tokens(
+            np.full((2, cells, count), -np.inf, np.float32),
+            np.empty((2, cells, count, 4), np.int64),
+            np.empty((2, cells), np.int32),
+        )
+        self._tokens.scores[0, space.start, 0] = 0
+        self._tokens.fields[0, space.start, 0] = 0, 0, 0, -1
+        self._history = np.full((1024, 3), -1, np.int32)  # Rows of (move, frame, the entry before).
+        self._entries, self._held, self._floor = 1, 0, -np.inf
+        self.frames = -1
+        self.advance(np.zeros((1, 1), np.float32))  # Frame -1 only follows the arcs that have no word.
+
+    def advance(self, scores: Floats) -> None:
+        """Spend some more frames. `scores` is [frame, column]."""
+        self._history, self._entries, self._held, self._floor = _advance(
+            self._space,
+            self._tokens,
+            scores,
+            *self._limits,
+            self.frames,
+            self._history,
+            self._entries,
+            self._held,
+            self._floor,
+        )
+        self.frames += len(scores)
+
+    def best(self) -> list[Hypothesis]:
+        """The paths that are complete after the frames so far, the best first."""
+        return self._hypotheses(self._space.final)
+
+    def leading(self) -> list[Hypothesis]:
+        """The same for the best cell, wherever it is. A word that has not ended yet is left out."""
+        cells = self._tokens.active[self.frames % 2, : self._held]
+        scores = self._tokens.scores[self.frames % 2, cells, 0]
+        return self._hypotheses(int(cells[scores.argmax()])) if self._held else []
+
+    def _hypotheses(self, cell: int) -> list[Hypothesis]:
+        scores, fields, _ = (array[self.frames % 2] for array in self._tokens)
+        return [
+            Hypothesis(float(score), self._trace(entry))
+            for score, entry in zip(scores[cell], fields[cell, :, _ENTRY], strict=True)
+            if score > -np.inf
+        ]
+
+    def _trace(self, entry: int) -> Ints:
+        entries = []
+        while self._history[entry, 0] >= 0:
+            entries.append(entry)
+            entry = self._history[entry, 2]
+        return self._history[entries[::-1], :2]
+
 
 @kernel
-def beam_search(
-    space: Space, scores: Floats, beam: float, most_active: int, count: int
-) -> list[tuple[float, Ints]]:
-    """The best paths of up to `count` meanings for `scores`, [frame, state], the best first.
+def _advance(
+    space: Space,
+    tokens: _Tokens,
+    scores: Floats,
+    width: float,
+    most_active: int,
+    first_frame: int,
+    history: Ints,
+    entries: int,
+    held: int,
+    floor: float,
+) -> tuple[Ints, int, int, float]:
+    """Changes `tokens`, and returns the new values of its last four arguments."""
+    score, fields, active = tokens
+    count = score.shape[2]
 
-    A path is its score, and rows of (move, the frame after its last). A cell holds up to `count` tokens of
-    different senses, the best first. A token is a score, its latest entry in the history, the slots that it
-    has filled, and its sense. Tokens live in two sets of arrays, for this frame and the next.
-    """
-    cells = len(space.states)
-    score = np.full((2, cells, count), -np.inf, np.float32)
-    token = np.empty((2, cells, count, 4), np.int64)
-    active = np.empty((2, cells), np.int32)
-
-    def offer(when: int, cell: int, reached: float, entry: int, filled: int, sense: int, move: int) -> None:
+    def offer(layer: int, cell: int, reached: float, entry: int, filled: int, sense: int, move: int) -> None:
         rank = 0
-        while rank < count - 1 and score[when, cell, rank] > -np.inf and token[when, cell, rank, 2] != sense:
+        while (
+            rank < count - 1
+            and score[layer, cell, rank] > -np.inf
+            and fields[layer, cell, rank, _SENSE] != sense
+        ):
             rank += 1
-        if reached <= score[when, cell, rank]:
+        if reached <= score[layer, cell, rank]:
             return
-        while rank and score[when, cell, rank - 1] < reached:
-            score[when, cell, rank] = score[when, cell, rank - 1]
-            for part in range(4):
-                token[when, cell, rank, part] = token[when, cell, rank - 1, part]
+        while rank and score[layer, cell, rank - 1] < reached:
+            score[layer, cell, rank] = score[layer, cell, rank - 1]
+            for field in range(4):
+                fields[layer, cell, rank, field] = fields[layer, cell, rank - 1, field]
             rank -= 1
-        score[when, cell, rank] = reached
-        token[when, cell, rank, 0], token[when, cell, rank, 1] = entry, filled
-        token[when, cell, rank, 2], token[when, cell, rank, 3] = sense, move
+        score[layer, cell, rank] = reached
+        fields[layer, cell, rank, _ENTRY], fields[layer, cell, rank, _FILLED] = entry, filled
+        fields[layer, cell, rank, _SENSE], fields[layer, cell, rank, _MOVE] = sense, move
 
-    history = [(np.int64(-1), 0, np.int64(0))]
-    waiting = [np.int64(space.start)]
-    now, held, floor = 0, 0, -np.inf
-    offer(0, space.start, 0.0, 0, 0, 0, -1)
-    for frame in range(len(scores) + 1):
-        # Leave the words that can end here, then follow the arcs without words, in node order.
-        place, floor = 0, floor if frame < len(scores) else -np.inf
+    waiting = [np.int64(space.start)] * int(first_frame < 0)
+    for row in range(len(scores)):
+        frame = first_frame + row
+        before, now = frame % 2, (frame + 1) % 2
+
+        # Spend the frame: each token stays in its cell or moves to a child.
+        best, spent, held = -np.inf, held, 0
+        for cell in active[before, :spent]:
+            first = space.child_bounds[cell]
+            for rank in range(count):
+                own, score[before, cell, rank] = score[before, cell, rank], -np.inf
+                if own <= floor:
+                    continue
+                entry, filled = fields[before, cell, rank, _ENTRY], fields[before, cell, rank, _FILLED]
+                sense = fields[before, cell, rank, _SENSE]
+                for index in range(first - (cell >= space.nodes), space.child_bounds[cell + 1]):
+                    if index < first:
+                        child, pause = cell, scores[row, space.pauses[cell]] - PAUSE_PENALTY
+                        reached = own + max(scores[row, space.states[cell]], pause)
+                    else:
+                        child = space.children[index]
+                        reached = own + scores[row, space.states[child]] + space.lookahead[child]
+                    if reached > best - width and reached > score[now, child, count - 1]:
+                        if score[now, child, 0] == -np.inf:
+                            active[now, held] = child
+                            held += 1
+                        offer(now, child, reached, entry, filled, sense, -1)
+                        best = max(best, reached)
+        floor = best - width
+        if held > most_active:
+            floor = max(floor, -np.partition(-score[now, :, 0][active[now, :held]], most_active)[most_active])
+
+        # Leave the words that can end here. Then follow the arcs without words, in the order of their nodes.
+        place = 0
         while place < held or len(waiting):
             if place == held:
                 node = heapq.heappop(waiting)
+                if entries + count > len(history):
+                    history = np.concatenate((history, history))
                 for rank in range(count):
-                    if score[now, node, rank] > floor:
-                        history.append((token[now, node, rank, 3], frame, token[now, node, rank, 0]))
-                        token[now, node, rank, 0] = len(history) - 1
+                    if score[now, node, rank] > -np.inf:
+                        history[entries, 0], history[entries, 1] = fields[now, node, rank, _MOVE], frame + 1
+                        history[entries, 2] = fields[now, node, rank, _ENTRY]
+                        fields[now, node, rank, _ENTRY] = entries
+                        entries += 1
                 active[now, held] = node
                 held += 1
             cell = active[now, place]
@@ -61,59 +191,35 @@ def beam_search(
                 move = space.exits[index]
                 target, opens = space.targets[move], space.opens[move]
                 for rank in range(count):
-                    reached, filled = (
-                        score[now, cell, rank] + space.remainders[move],
-                        token[now, cell, rank, 1],
-                    )
-                    if reached > floor and not filled & opens:
+                    reached = score[now, cell, rank] + space.remainders[move]
+                    entry, filled = fields[now, cell, rank, _ENTRY], fields[now, cell, rank, _FILLED]
+                    if reached > best - width and not filled & opens:
                         if score[now, target, 0] == -np.inf:
                             heapq.heappush(waiting, np.int64(target))
-                        entry, sense = (
-                            token[now, cell, rank, 0],
-                            token[now, cell, rank, 2] + space.senses[move],
-                        )
+                        sense = fields[now, cell, rank, _SENSE] + space.senses[move]
                         offer(now, target, reached, entry, filled | opens, sense, move)
-        if frame == len(scores):
-            break
-        # Spend the frame: each token stays in its cell or moves to a child.
-        following, following_held, best = 1 - now, 0, -np.inf
-        for cell in active[now, :held]:
-            first = space.child_bounds[cell]
-            for rank in range(count):
-                own, score[now, cell, rank] = score[now, cell, rank], -np.inf
-                if own <= floor:
-                    continue
-                entry, filled, sense = (
-                    token[now, cell, rank, 0],
-                    token[now, cell, rank, 1],
-                    token[now, cell, rank, 2],
-                )
-                for index in range(first - (cell >= space.nodes), space.child_bounds[cell + 1]):
-                    child = cell if index < first else space.children[index]
-                    reached = own + scores[frame, space.states[child]] + (index >= first) * space.tolls[child]
-                    if reached > best - beam and reached > score[following, child, count - 1]:
-                        if score[following, child, 0] == -np.inf:
-                            active[following, following_held] = child
-                            following_held += 1
-                        offer(following, child, reached, entry, filled, sense, -1)
-                        best = max(best, reached)
-        now, held, floor = following, following_held, best - beam
-        if held > most_active:
-            floor = max(floor, -np.partition(-score[now, :, 0][active[now, :held]], most_active)[most_active])
-    return [
-        (float(score[now, space.final, rank]), _trace(history, token[now, space.final, rank, 0]))
-        for rank in range(count)
-        if score[now, space.final, rank] > -np.inf
-    ]
+    return history, entries, held, floor
 
 
 @kernel
-def _trace(history: list[tuple[np.int64, int, np.int64]], latest: np.int64) -> Ints:
-    path = []
-    while history[latest][0] >= 0:
-        path.append(history[latest])
-        latest = history[latest][2]
-    rows = np.empty((len(path), 2), np.int32)
-    for row, (move, frame, _) in enumerate(path[::-1]):
-        rows[row, 0], rows[row, 1] = move, frame
-    return rows
+def fill_span(scores: Floats, chain: Ints, pauses: Ints) -> Ints:
+    """Forced alignment of one move to its frames, by the same rules: each frame's place in the `chain`.
+
+    `pauses` is [place], as in `Space`. A frame that was spent on a pause gets the place -1.
+    """
+    best = np.full(len(chain), -np.inf)
+    advanced = np.zeros((len(scores), len(chain)), np.bool_)
+    best[0], advanced[0, 0] = scores[0, chain[0]], True
+    for frame in range(1, len(scores)):
+        for place in range(len(chain) - 1, -1, -1):
+            own = scores[frame, chain[place]]
+            staying = best[place] + max(own, scores[frame, pauses[place]] - PAUSE_PENALTY)
+            entering = best[place - 1] + own if place else -np.inf
+            advanced[frame, place], best[place] = entering > staying, max(entering, staying)
+    places = np.zeros(len(scores), np.int32)
+    place = len(chain) - 1
+    for frame in range(len(scores) - 1, -1, -1):
+        is_pause = scores[frame, pauses[place]] - PAUSE_PENALTY > scores[frame, chain[place]]
+        places[frame] = -1 if is_pause and not advanced[frame, place] else place
+        place -= advanced[frame, place]
+    return places

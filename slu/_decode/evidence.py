@@ -1,143 +1,150 @@
-"""What a path shows of whether its words were really said."""
+"""Measures of whether the words of a path were really said. A grammar matches any speech somehow."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from slu._acoustics.scoring import ANY_WORD, PAUSE, STRAY, Scorer
+from slu._acoustics.scoring import ANY_WORD, GARBAGE, PAUSE, Scorer
 from slu._acoustics.states import FRAME_STEP
-from slu._decode.calibration import Evidence
 from slu._decode.search import Path
-from slu._grammar.graph import CloseSlots, OpenSlots
 from slu._types import Floats, Ints
 
-_SYLLABLE = 9
-"""Frames."""
+NO_RIVAL = 200.0  # the lead of a path that has no rival
+_SYLLABLE_FRAMES = 9  # 180 ms, a typical syllable
 _BACKGROUND_DB = (-9.0, -3.0)
-"""Against the command's loudness, speech below the first is background, and above the second is not."""
-_WORD, _SOUND = 8, 3
-"""States. One wrong word must not be hidden by the right ones of a long phrase."""
+"""Speech that is quieter than the command by the first is background. Within the second, it is not."""
+_WORD_STATES, _SOUND_STATES = 8, 3
+"""A phrase is judged by its worst run of states, so that its right words do not hide a wrong one."""
 _FLOOR, _PHONE_FLOOR = -12.0, -8.0
-"""No one frame counts for more against a word: a door may have slammed."""
-_WELL_LEARNED = 8.0
-"""Frames of a state at which its own mean is half trusted."""
-_SURE_SPEECH = -3.0
-"""A pause's score in a frame that is certainly speech."""
-_PLAIN_SPEECH = -4.0
-"""And how much lower it is where that speech is clear, as no murmur is."""
-_FITTING_FILLER = -3.5
-_LEFT_OVER = 8.0
-"""What a frame of speech outside every word counts for in a misfit."""
+"""No frame scores less than this against a word, because a door may have slammed."""
+_WELL_LEARNED = 8.0  # A state that was learned from this many frames is half trusted.
+_SURE_SPEECH, _PLAIN_SPEECH = -3.0, -7.0
+"""The score of a pause in a frame that is certainly speech, and in one that is clearer than any murmur."""
+_FILLER_FITS = (-4.0, -2.5)
+"""A filler such as "please" was not said if it trails by the first, and was if it is within the second."""
+_LEFT_OVER = 8.0  # what a frame of speech outside every word adds to a misfit
 
 
-class Phrase(NamedTuple):
-    """A value, or a run of carriers."""
+class PhraseEvidence(NamedTuple):
+    """A fit is a score against the best phone. A gap is a score against the best state of any word."""
 
-    slots: tuple[str, ...]
-    places: list[int]
-    """Of its words, among the path's stretches."""
-
-
-def phrases_of(path: Path) -> list[Phrase]:
-    found = [Phrase((), [])]
-    for place, (move, _, end) in enumerate(path.stretches):
-        if move.phones and end > 0:
-            found[-1].places.append(place)
-        for event in move.arc.events:
-            if isinstance(event, OpenSlots | CloseSlots):
-                found.append(Phrase(event.slots if isinstance(event, OpenSlots) else (), []))
-    return [phrase for phrase in found if phrase.places]
+    worst_phones: float
+    """The base's score for the phones of its worst word."""
+    worst_fit: float
+    gap: float
+    is_value: bool
+    bias: float = 1.0
 
 
-def frames_of(path: Path, places: list[int]) -> Ints:
-    stretches = (path.stretches[place] for place in places)
-    return np.concatenate([np.arange(max(start, 0), end, dtype=np.int32) for _, start, end in stretches])
+class WholeEvidence(NamedTuple):
+    gap: float
+    learned_fit: float
+    """The fit, as far as the states were learned from recordings."""
+    length: float
+    """The log of the seconds of speech. A long stretch seldom fits by chance."""
+    learned_length: float
+    left_over: float
+    """The log of the syllables that no word explains."""
+    plainly_left_over: float
+    bias: float
+    recorded: float
+    """The share of the frames that are in recorded words, which fit any speech of their speakers better."""
+    background: float
+    lead: float
+    """The log of its lead over the next best meaning."""
+    longest_state: float
 
 
-def weigh(path: Path, scorer: Scorer, ignored: Sequence[range] = ()) -> Evidence:
-    """A phrase's worst part is judged against free phones. Phrases and the whole are judged against the
-    grammar's other words, which know the user's voices too. Length counts, since a chance fit gets rarer.
+class Evidence(NamedTuple):
+    phrases: list[PhraseEvidence]
+    whole: WholeEvidence
 
-    The `ignored` frames count for nothing. They must leave a phrase.
-    """
-    scores, columns = path.scored.scores, path.columns
+
+def weigh(path: Path, scorer: Scorer, lead: float = NO_RIVAL, ignored: Sequence[range] = ()) -> Evidence:
+    """The `ignored` frames count for nothing. They must leave at least one phrase."""
+    scores, columns, every = path.scored.scores, path.columns, np.arange(len(path.columns))
     counted = np.ones(len(columns), np.bool_)
     for frames in ignored:
         counted[frames.start : frames.stop] = False
-    phrases = [phrase for phrase in phrases_of(path) if counted[frames_of(path, phrase.places)].all()]
-    fits = scores[np.arange(len(columns)), columns]
-    gaps = np.maximum(fits - scores[:, STRAY + 1 :].max(1), _FLOOR)
-    fits = np.maximum(fits, _FLOOR) * counted
-    own = [frames_of(path, phrase.places) for phrase in phrases]
-    spoken = np.concatenate(own)
-    heard = scorer.frames[columns[spoken]]
-    learned, length = np.mean(heard / (heard + _WELL_LEARNED)), np.log(len(spoken) * FRAME_STEP)
-    left = unexplained(path) * counted
-    whole = (
-        _by_state(gaps[spoken], columns[spoken]).mean(),
-        learned * fits.sum() / len(spoken),
-        length,
-        learned * length,
-        np.log1p(left.sum() / _SYLLABLE),
-        np.log1p(left @ np.clip((scores[:, PAUSE] - _SURE_SPEECH) / _PLAIN_SPEECH, 0, 1) / _SYLLABLE),
-        1,
-    )
-    phones = np.maximum(
-        path.scored.hearing.phones[np.arange(len(columns)), scorer.parents[columns]], _PHONE_FLOOR
+    phrases = [(phrase, path.frames_of(phrase.places)) for phrase in path.phrases]
+    phrases = [(phrase, frames) for phrase, frames in phrases if counted[frames].all()]
+    spoken = np.concatenate([frames for _, frames in phrases])
+    gaps = np.maximum(scores[every, columns] - path.scored.best_word, _FLOOR)
+    fits = np.maximum(scores[every, columns], _FLOOR) * counted
+    phones = np.maximum(path.scored.frames.phones[every, scorer.parents[columns]], _PHONE_FLOOR)
+    counts, left = scorer.counts[columns[spoken]], unexplained(path) * counted
+    learned, length = np.mean(counts / (counts + _WELL_LEARNED)), np.log(len(spoken) * FRAME_STEP)
+    plainly = np.interp(scores[:, PAUSE], (_PLAIN_SPEECH, _SURE_SPEECH), (1, 0))
+    whole = WholeEvidence(
+        gap=_by_state(gaps[spoken], columns[spoken]).mean(),
+        learned_fit=learned * fits.sum() / len(spoken),
+        length=length,
+        learned_length=learned * length,
+        left_over=np.log1p(left.sum() / _SYLLABLE_FRAMES),
+        plainly_left_over=np.log1p((left * plainly).sum() / _SYLLABLE_FRAMES),
+        bias=1.0,
+        recorded=float(np.mean(counts > 0)),
+        background=path.scored.background[spoken].mean(),
+        lead=np.log1p(np.clip(lead, 0, NO_RIVAL)),
+        longest_state=np.log(np.bincount(visits(columns[spoken])).max()),
     )
     rows = [
-        (
-            _worst(_by_state(phones[at], columns[at]), _WORD),
-            _worst(_by_state(fits[at], columns[at]), _SOUND),
-            _by_state(gaps[at], columns[at]).mean(),
-            bool(each.slots),
-            1,
+        PhraseEvidence(
+            worst_phones=_worst(_by_state(phones[at], columns[at]), _WORD_STATES),
+            worst_fit=_worst(_by_state(fits[at], columns[at]), _SOUND_STATES),
+            gap=_by_state(gaps[at], columns[at]).mean(),
+            is_value=bool(phrase.slots),
         )
-        for each, at in zip(phrases, own, strict=True)
+        for phrase, at in phrases
     ]
-    return Evidence(np.array(rows, np.float32), np.array(whole, np.float32))
+    return Evidence(rows, whole)
 
 
 def unexplained(path: Path) -> Floats:
     """[frame]: from 0 to 1, how surely it is the speaker's speech and no word accounts for it."""
     scores = path.scored.scores
-    command = np.concatenate([frames_of(path, phrase.places) for phrase in phrases_of(path)])
-    left = np.clip(scores[:, PAUSE] / _SURE_SPEECH, 0, 1) * _in_foreground(
-        path.scored.hearing.powers, command
-    )
+    command = np.flatnonzero(path.is_in_word)
+    left = np.clip(scores[:, PAUSE] / _SURE_SPEECH, 0, 1) * _in_foreground(path.scored.frames.powers, command)
     left[command] = 0
-    for move, start, end in path.stretches:
-        if end > max(start, 0) and not move.phones and move.chain[0] > STRAY:
-            frames = np.arange(max(start, 0), end)
-            left[frames] *= scores[frames, path.columns[frames]].mean() < _FITTING_FILLER
+    for place, (move, _, end) in enumerate(path.segments):
+        if end > 0 and not move.phones and len(move.chain) > 1 and move.chain[0] > GARBAGE:
+            frames = path.frames_of([place])
+            fit = scores[frames, path.columns[frames]] - path.scored.best_word[frames].clip(0)
+            left[frames] *= np.interp(fit.mean(), _FILLER_FITS, (1, 0))
     return np.asarray(left, np.float32)
 
 
 def misfit(path: Path) -> float:
     """What a frame of speech loses on average, leaving out any word whose sound is not yet known."""
     known = [
-        n for n, (move, _, end) in enumerate(path.stretches) if move.phones not in ((), ANY_WORD) and end > 0
+        n for n, (move, _, end) in enumerate(path.segments) if move.phones not in ((), ANY_WORD) and end > 0
     ]
-    frames = frames_of(path, known) if known else np.zeros(0, np.int32)
+    frames = path.frames_of(known) if known else np.zeros(0, np.int32)
     left = float(unexplained(path).sum())
     lost = -np.maximum(path.scored.scores[frames, path.columns[frames]], _FLOOR).sum() + _LEFT_OVER * left
     return float(lost / (len(frames) + left + 1))
 
 
+def visits(columns: Ints) -> Ints:
+    """[frame]: how many times the state has changed so far."""
+    return np.append(0, np.cumsum(columns[1:] != columns[:-1]))
+
+
 def _by_state(values: Floats, columns: Ints) -> Floats:
-    """Each state counts once, so that one which was rushed through for not being there is not outweighed."""
-    visits = np.append(0, np.cumsum(columns[1:] != columns[:-1]))
-    return np.asarray(np.bincount(visits, values) / np.bincount(visits), np.float32)
+    """The mean for each state. So one that was not said, and was rushed through, counts fully."""
+    own = visits(columns)
+    return np.asarray(np.bincount(own, values) / np.bincount(own), np.float32)
 
 
 def _worst(values: Floats, length: int) -> float:
-    """The least mean of so many in a row."""
+    """The least mean of so many values in a row."""
     return float(np.convolve(values, np.ones(min(length, len(values))), "valid").min()) / length
 
 
-def _in_foreground(powers: Floats, command: Ints) -> Floats:
+def _in_foreground(powers: Floats, command: NDArray[np.intp]) -> Floats:
     """[frame]: from 0 to 1, by its loudness beside that of the `command`'s frames."""
-    around = np.convolve(np.pad(powers, _SYLLABLE // 2), np.ones(_SYLLABLE), "valid") + 1e-20
+    around = np.convolve(np.pad(powers, _SYLLABLE_FRAMES // 2), np.ones(_SYLLABLE_FRAMES), "valid") + 1e-20
     decibels = 10 * np.log10(around / around[command].mean())
     return np.asarray(np.interp(decibels, _BACKGROUND_DB, (0, 1)), np.float32)

@@ -1,35 +1,34 @@
-"""Paths through a graph for scored sound."""
+"""The beam search over a grammar's graph, for sound: its words, its fillers, and the paths that it finds."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from slu._acoustics.scoring import PAUSE, STRAY, Scored, StateTable
-from slu._acoustics.spans import fill_span
-from slu._acoustics.states import SPOKEN
-from slu._decode.beam_search import beam_search
+from slu._acoustics.scoring import GARBAGE, PAUSE, ScoredFrames, StateTable
+from slu._acoustics.states import FRAME_STEP, SPOKEN
+from slu._decode.beam_search import Beam, Hypothesis, fill_span
 from slu._decode.owners import Owners
 from slu._decode.reading import read_path
 from slu._decode.search_space import Move, spell_out
-from slu._grammar.graph import Arc, Graph, Step
+from slu._grammar.graph import Arc, CloseSlots, Graph, OpenSlots, Step
 from slu._grammar.lexicon import Lexicon
 from slu._meaning import Meaning
-from slu._types import Floats, Ints, Phones
+from slu._types import Floats, Ints, Phones, Seconds
 
-_BEAM, _WIDE_BEAM = 200.0, 400.0
-"""The right path must outlast a stray syllable, while a wrong one takes it for the start of a value."""
+_WIDTH, _WIDE = 200.0, 400.0
+"""The right path must outlast a stray syllable, which a wrong one may take for the start of a value."""
 _MOST_ACTIVE = 1500
-_STRAY_ENTRY = -4.0
-_FILLER = -5.0
+_GARBAGE_WEIGHT, _FILLER_WEIGHT = -4.0, -5.0
 _BARRED = -1e3
-_CUT_FRAMES, _CUT_FRAME = 7, -1.0
-"""A clip that starts in speech may have lost this many frames. A word makes each up at this price."""
+_CUT_FRAMES, _CUT_SCORE = 7, -1.0
+"""A clip that starts in speech may have lost this many frames. A word can make each up at this score."""
 
 
-class Stretch(NamedTuple):
+class Segment(NamedTuple):
     """A move of a path, over the frames from `start` to just before `end`."""
 
     move: Move
@@ -37,75 +36,153 @@ class Stretch(NamedTuple):
     end: int
 
 
+class Phrase(NamedTuple):
+    """A value, or a run of carriers."""
+
+    slots: tuple[str, ...]
+    places: list[int]
+    """Where its words are among the path's segments."""
+
+
 @dataclass(frozen=True)
 class Path:
     score: float
-    stretches: Sequence[Stretch]
+    segments: Sequence[Segment]
     """Frames before 0 were made up."""
-    scored: Scored
+    scored: ScoredFrames
+    table: StateTable
 
     @cached_property
     def meaning(self) -> Meaning | None:
-        return read_path([Step(move.arc, start, end) for move, start, end in self.stretches], 1).meaning
+        return read_path([Step(move.arc, start, end) for move, start, end in self.segments], 1).meaning
 
     @cached_property
-    def words(self) -> list[Stretch]:
-        return [stretch for stretch in self.stretches if stretch.move.phones]
+    def words(self) -> list[Segment]:
+        return [segment for segment in self.segments if segment.move.phones]
+
+    @cached_property
+    def phrases(self) -> list[Phrase]:
+        found = [Phrase((), [])]
+        for place, (move, _, end) in enumerate(self.segments):
+            if move.phones and end > 0:
+                found[-1].places.append(place)
+            for event in move.arc.events:
+                if isinstance(event, OpenSlots | CloseSlots):
+                    found.append(Phrase(event.slots if isinstance(event, OpenSlots) else (), []))
+        return [phrase for phrase in found if phrase.places]
 
     @cached_property
     def columns(self) -> Ints:
         """[frame]: the state that the path is in."""
-        columns = np.zeros(len(self.scored.scores), np.int32)
-        for move, start, end in self.stretches:
-            if end > max(start, 0):
+        columns = np.full(len(self.scored.scores), PAUSE, np.int32)
+        for move, start, end in self.segments:
+            if end > max(start, 0) and move.chain[0] != PAUSE:
                 scores = _after_cut(self.scored.scores[max(start, 0) : end], max(-start, 0))
-                columns[max(start, 0) : end] = move.chain[fill_span(scores, move.chain)][max(-start, 0) :]
+                places = fill_span(scores, move.chain, self.table.pauses(move.chain))[max(-start, 0) :]
+                columns[max(start, 0) : end] = np.where(places < 0, PAUSE, move.chain[places])
         return columns
+
+    @cached_property
+    def is_in_word(self) -> NDArray[np.bool_]:
+        """[frame]: whether one of the grammar's words accounts for it."""
+        inside = np.zeros(len(self.columns), np.bool_)
+        inside[self.frames_of(place for phrase in self.phrases for place in phrase.places)] = True
+        return inside
+
+    def frames_of(self, places: Iterable[int]) -> Ints:
+        """The frames of these segments, without any pauses inside them."""
+        segments = (self.segments[place] for place in places)
+        frames = np.concatenate([np.arange(max(start, 0), end, dtype=np.int32) for _, start, end in segments])
+        spoken = frames[self.columns[frames] != PAUSE]
+        return spoken if len(spoken) else frames  # All its states may lie before a cut start.
+
+    def seconds(self, start: int, end: int) -> tuple[Seconds, Seconds]:
+        """Where these frames start and end in the clip."""
+        times = self.scored.frames.times
+        first = float(times[min(max(start, 0), len(times) - 1)])
+        return first, float(times[end - 1]) + FRAME_STEP if end > max(start, 0) else first
 
 
 class Search:
-    """`fillers` are the pronunciations of words such as "please", which may stand around a command."""
+    """A graph that is ready to be searched. It never changes, so threads may share one.
+
+    A pause or garbage may come between any two words. `fillers` are the pronunciations of words such as
+    "please", which may stand before or after a command.
+    """
 
     def __init__(
         self, graph: Graph, lexicon: Lexicon, table: StateTable, fillers: Iterable[Phones] = ()
     ) -> None:
-        self.owner = Owners(graph)
+        owner_of = Owners(graph)
 
         def spellings(arc: Arc) -> list[tuple[Phones, Ints]]:
-            owner = self.owner(arc)
+            owner = owner_of(arc)
             return [
                 (phones, chain) for phones in lexicon[arc.word or ""] for chain in table.chains(phones, owner)
             ]
 
-        around = [(table.chains(phones, None)[0].tolist(), _FILLER) for phones in fillers]
-        self._space, self._moves = spell_out(
-            graph, spellings, [([PAUSE], 0.0), ([STRAY], _STRAY_ENTRY)], around
-        )
+        between = [([PAUSE], 0.0), ([GARBAGE], _GARBAGE_WEIGHT)]
+        around = [(table.chains(phones, None)[0].tolist(), _FILLER_WEIGHT) for phones in fillers]
+        self.table = table
+        self.space, self.moves = spell_out(graph, spellings, between, around, table.pauses)
 
-    def __call__(self, scored: Scored, count: int = 1, *, wide: bool = False) -> list[Path]:
-        """The best paths of up to `count` meanings, the best first. Only a `wide` search keeps poor ones."""
-        cut = _CUT_FRAMES if SPOKEN[scored.hearing.phones[:2].argmax(1)].all() else 0
-        scores = _after_cut(scored.scores, cut)
-        found = [] if wide else beam_search(self._space, scores, _BEAM, _MOST_ACTIVE, count)
-        found = found or beam_search(self._space, scores, _WIDE_BEAM, _MOST_ACTIVE, count)
+    def start(self, count: int = 1, *, wide: bool = False) -> "Decoding":
+        """Begin an utterance, for up to `count` meanings. Only a `wide` search keeps poor ones."""
+        return Decoding(self, Beam(self.space, _WIDE if wide else _WIDTH, _MOST_ACTIVE, count))
+
+    def __call__(self, scored: ScoredFrames, count: int = 1, *, wide: bool = False) -> list[Path]:
+        """The best paths for a whole utterance. If none is complete, a wide search tries again."""
+        decoding = self.start(count, wide=wide)
+        decoding.advance(scored)
+        return decoding.best() or ([] if wide else self(scored, count, wide=True))
+
+
+class Decoding:
+    """One utterance on its way through a `Search`."""
+
+    def __init__(self, search: Search, beam: Beam) -> None:
+        self._search, self._beam = search, beam
+        self._scored: list[ScoredFrames] = []
+        self._cut = 0
+
+    def advance(self, scored: ScoredFrames) -> None:
+        if not len(scored.scores):
+            return
+        cut = _CUT_FRAMES if not self._scored and SPOKEN[scored.frames.phones[:2].argmax(1)].all() else 0
+        self._beam.advance(_after_cut(scored.scores, cut))
+        self._scored.append(scored)
+        self._cut += cut
+
+    def best(self) -> list[Path]:
+        """The sentences that are complete after the frames so far, the best first."""
+        return self._paths(self._beam.best())
+
+    def leading(self) -> list[Path]:
+        """The words that are likeliest so far, whether or not they are a whole sentence."""
+        return self._paths(self._beam.leading())
+
+    def _paths(self, hypotheses: Sequence[Hypothesis]) -> list[Path]:
+        if not self._scored:
+            return []
+        self._scored = [sum(self._scored[1:], self._scored[0])]
         paths = []
-        for score, rows in found:
-            moves, ends = rows[:, 0].tolist(), (rows[:, 1] - cut).tolist()
-            stretches = map(Stretch, (self._moves[move] for move in moves), [-cut, *ends], ends)
-            paths.append(Path(score, list(stretches), scored))
+        for score, rows in hypotheses:
+            moves, ends = rows[:, 0].tolist(), (rows[:, 1] - self._cut).tolist()
+            segments = map(Segment, (self._search.moves[move] for move in moves), [-self._cut, *ends], ends)
+            paths.append(Path(score, list(segments), self._scored[0], self._search.table))
         return [path for path in paths if path.words and path.words[-1].end > 0]
 
 
-def barred(scored: Scored, columns: Sequence[int]) -> Scored:
-    """As if the words of these states had never been taught."""
+def barred(scored: ScoredFrames, columns: Sequence[int]) -> ScoredFrames:
+    """The scores as they would be if the words of these states had never been taught."""
     scores = scored.scores.copy()
     scores[:, columns] = _BARRED
-    return Scored(scored.hearing, scores)
+    return replace(scored, scores=scores)
 
 
 def _after_cut(scores: Floats, frames: int) -> Floats:
     if not frames:
         return scores
-    lost = np.full((frames, scores.shape[1]), _CUT_FRAME, np.float32)
+    lost = np.full((frames, scores.shape[1]), _CUT_SCORE, np.float32)
     lost[:, PAUSE] = 0
     return np.vstack([lost, scores])

@@ -37,7 +37,9 @@ class Space(NamedTuple):
 
     states: Ints
     """[cell]: its column of the scores."""
-    tolls: Floats
+    pauses: Ints
+    """[cell]: a column that a token may take instead while it stays here. For most cells it is their own."""
+    lookahead: Floats
     """[cell]: the part of its best word's weight that is due on entering it."""
     child_bounds: Ints
     children: Ints
@@ -62,8 +64,12 @@ def spell_out(
     spellings: Callable[[Arc], Iterable[tuple[Phones, Ints]]],
     inside: Loops,
     outside: Loops = (),
+    pauses: Callable[[Ints], Ints] = np.copy,
 ) -> tuple[Space, list[Move]]:
-    """The `inside` loops may come before any word and at the end, the `outside` ones only around it all."""
+    """The `inside` loops may come before any word and at the end, the `outside` ones only around it all.
+
+    `pauses` gives the column of a pause for each state that one may interrupt, and leaves the others alone.
+    """
     moves = [
         Move(arc, phones, chain)
         for arc in graph.arcs
@@ -86,6 +92,7 @@ def spell_out(
     child_bounds, children = _grouped(parents[graph.node_count :], len(states))
     space = Space(
         states,
+        pauses(states),
         best - best[parents],
         child_bounds,
         children + np.int32(graph.node_count),

@@ -42,7 +42,7 @@ PhoneLearner: TypeAlias = Callable[[Sequence[Example], Lexicon], Lesson]
 def blank_parts(settings: LearnerSettings, match: str = "sound", base: Base | None = None) -> ModelParts:
     """A model that knows nothing yet."""
     described = Settings(match=match, language=settings.language, seed=settings.seed, effort=settings.effort)
-    return ModelParts(Grammar({}, ""), {}, described, acoustics=Acoustics(base) if base else None)
+    return ModelParts(Grammar({}, ""), {}, described, acoustics=Acoustics.of(base) if base else None)
 
 
 def learn_by_alignment(
@@ -71,12 +71,12 @@ def learn_by_alignment(
     with threadpool_limits(1, "blas"):
         parts, records = _with_symbols(earlier, symbolic, learn_phones, settings, corrections.record_of)
         if spoken and isinstance(earlier.acoustics, Acoustics):
-            from slu._learn.recordings import hear_all
-            from slu._learn.sound_learning import learn_recordings
+            from slu._learn.sound.loop import learn_takes
+            from slu._learn.sound.takes import hear_takes
 
-            recordings = hear_all(spoken, earlier.acoustics.base, settings, jobs, scheduler)
-            sound = learn_recordings(
-                earlier.acoustics, earlier, completed(parts), recordings, settings, completed
+            takes = hear_takes(spoken, earlier.acoustics.base, settings, jobs, scheduler)
+            sound = learn_takes(
+                completed(parts), takes, settings, completed, is_update=bool(earlier.grammar.rules)
             )
             parts, records, held_out = sound.parts, [*records, *sound.records], sound.held_out
         elif settings.estimate_accuracy and not (earlier.grammar.rules or templates):
@@ -86,9 +86,18 @@ def learn_by_alignment(
     parts = _pronounced(corrections.applied(_with_templates(parts, templates)))
     if not parts.grammar.rules:
         raise SluError("no example could be aligned with its meaning, so there is nothing to learn")
-    by_identity = {id(record.example): record for record in records}
-    parts = replace(parts, alignments=(*earlier.alignments, *(by_identity[id(each)] for each in examples)))
+    parts = replace(parts, alignments=_joined(earlier.alignments, records, examples))
     return replace(parts, summary=summarise(parts, None if earlier.grammar.rules else held_out))
+
+
+def _joined(
+    earlier: Sequence[AlignmentRecord], records: Sequence[AlignmentRecord], examples: Sequence[Example]
+) -> tuple[AlignmentRecord, ...]:
+    """The new records follow in the order of their examples. A recording keeps only its latest record."""
+    places = {id(example): place for place, example in enumerate(examples)}
+    takes = {record.take for record in records} - {None}
+    kept = (record for record in earlier if record.take not in takes)
+    return (*kept, *sorted(records, key=lambda record: places[id(record.example)]))
 
 
 def _with_templates(parts: ModelParts, templates: Templates, *, quiet: bool = False) -> ModelParts:

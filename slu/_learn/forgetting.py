@@ -3,10 +3,11 @@
 from collections.abc import Callable, Set
 from dataclasses import replace
 
-from slu._acoustics.statistics import Source
+from slu._acoustics.statistics import WordSums
 from slu._corpus.checks import check_meaning
-from slu._decode.owners import intent_owner
 from slu._errors import SluError
+from slu._grammar.forgotten import Forgotten
+from slu._grammar.merging import merge_grammars
 from slu._grammar.pruning import without_intent, without_value
 from slu._grammar.walking import grammar_words
 from slu._learn.summary import summarise
@@ -24,10 +25,11 @@ def forget(
             "this model is an online learner's, which cannot forget; edit its grammar.jsgf instead"
         )
     words = grammar_words(parts.grammar)
+    if isinstance(parts.acoustics, Acoustics) and (intent is not None or value is not None):
+        parts = replace(parts, forgotten=_remembered(parts))
     if intent is not None:
         parts = replace(parts, grammar=without_intent(parts.grammar, intent))
         parts = _without_meanings(parts, lambda meaning: meaning.intent == intent)
-        parts = _without_sums(parts, lambda source: source.said.owner == intent_owner(intent))
     if value is not None:
         if not isinstance(value, tuple | list) or len(value) != 2:
             raise SluError(f"the value to forget must be a pair of a slot and its value, not {value!r}")
@@ -43,6 +45,14 @@ def forget(
     return replace(parts, summary=summarise(parts, None))
 
 
+def _remembered(parts: ModelParts) -> Forgotten:
+    """All that the model can say now, or could before it last forgot."""
+    earlier = parts.forgotten
+    grammar = merge_grammars(parts.grammar, earlier.grammar) if earlier else parts.grammar
+    lexicon = {**(earlier.lexicon if earlier else {}), **parts.lexicon}
+    return Forgotten(grammar, {word: lexicon[word] for word in sorted(grammar_words(grammar))})
+
+
 def _without_meanings(parts: ModelParts, is_gone: Callable[[Meaning], bool]) -> ModelParts:
     """Their examples go too, or an update would learn them again."""
     kept = [
@@ -55,10 +65,10 @@ def _without_meanings(parts: ModelParts, is_gone: Callable[[Meaning], bool]) -> 
     return replace(parts, alignments=kept)
 
 
-def _without_sums(parts: ModelParts, is_gone: Callable[[Source], bool]) -> ModelParts:
+def _without_sums(parts: ModelParts, is_gone: Callable[[WordSums], bool]) -> ModelParts:
     if not isinstance(parts.acoustics, Acoustics):
         return parts
-    kept = {source: sums for source, sums in parts.acoustics.statistics.items() if not is_gone(source)}
+    kept = [row for row in parts.acoustics.statistics if not is_gone(row)]
     return replace(parts, acoustics=replace(parts.acoustics, statistics=kept))
 
 
@@ -73,13 +83,14 @@ def _without_speaker(parts: ModelParts, speaker: str) -> ModelParts:
             "this model is in format 1, whose network cannot forget a voice; learn it again without them"
         )
     kept = [record for record in parts.alignments if record.example.speaker != speaker]
-    return _without_sums(replace(parts, alignments=kept), lambda source: source.speaker == speaker)
+    return _without_sums(replace(parts, alignments=kept), lambda row: row.speaker == speaker)
 
 
 def _without_words(parts: ModelParts, gone: Set[str]) -> ModelParts:
     """A word stays pronounced while a refusal or the trigram still has it."""
     gone -= {word for text in (*parts.refusals, parts.trigram or "") for word in text.split()}
     lexicon = {word: phones for word, phones in parts.lexicon.items() if word not in gone}
-    sounds = {phones for pronunciations in lexicon.values() for phones in pronunciations}
+    rivals = parts.forgotten.lexicon.values() if parts.forgotten else ()
+    sounds = {phones for pronunciations in (*lexicon.values(), *rivals) for phones in pronunciations}
     parts = replace(parts, lexicon=lexicon, stand_ins=parts.stand_ins - gone)
-    return _without_sums(parts, lambda source: source.said.phones not in sounds)
+    return _without_sums(parts, lambda row: row.word.phones not in sounds)

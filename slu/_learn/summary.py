@@ -62,6 +62,11 @@ def summarise(parts: ModelParts, held_out: dict[str, Any] | None = None) -> dict
             for number, record in enumerate(records, 1)
             if record.example.meanings and record.meaning is None
         ],
+        "problems": [
+            {"source": record.example.source or f"example {number}", "problem": record.problem}
+            for number, record in enumerate(records, 1)
+            if record.problem
+        ],
         "sound_alike": _sound_alike(parts, decoders.graph, forms),
         "guessed_pronunciations": sorted(parts.stand_ins),
         "held_out": held_out,

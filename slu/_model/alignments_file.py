@@ -24,6 +24,8 @@ def write_alignments(records: Iterable[AlignmentRecord], folder: Path) -> str:
                 "spans": [asdict(span) for span in record.spans],
                 "fit": float(record.fit),
                 "heard": record.heard and record.heard.to_json(),
+                "problem": record.problem,
+                "take": record.take,
                 "source": _stored_source(record.example),
             }
         )
@@ -66,6 +68,7 @@ class StoredAlignments(Sequence[AlignmentRecord]):
                 tuple(map(_span, record["spans"])),
                 float(record["fit"]),
                 None if record.get("heard") is None else parse_meaning(record["heard"]),
+                *(record.get(name) and str(record[name]) for name in ("problem", "take")),
             )
         except (SluError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise SluError(f"{place}: this alignment is damaged: {error}") from error

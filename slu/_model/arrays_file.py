@@ -7,22 +7,27 @@ import io
 import json
 import zipfile
 import zlib
+from collections.abc import Sequence
+from dataclasses import astuple, replace
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 import numpy as np
 from numpy.lib.format import read_array
 
 from slu._acoustics.base import HEAD, Arrays, Base
+from slu._acoustics.calibration import Calibration, shipped_calibration
 from slu._acoustics.checks import check_head, named_array
 from slu._acoustics.states import HALVES
-from slu._acoustics.statistics import Said, Source, Statistics
-from slu._decode.calibration import Calibration
+from slu._acoustics.statistics import Statistics, WordKey, WordSums
 from slu._errors import SluError
 from slu._model.parts import Acoustics, Format1Acoustics
 from slu._phones import PHONE_INDEX
 
 _KEYS, _SUMS = "statistics/keys", "statistics/sums"
 _WEIGHTS = "confidence/logistic"
+_FORMAT_2_WEIGHTS = (2.34, 0.8, 0.0, 0.0, 15.09, 1.51, 1.33, 2.61, -1.43, -2.43, -5.5, 3.97)
+_FORMAT_2_RIVAL_SCALE = 1.5
 
 
 def write_acoustics(acoustics: Acoustics | Format1Acoustics) -> bytes:
@@ -58,15 +63,16 @@ def to_arrays(acoustics: Acoustics | Format1Acoustics) -> Arrays:
     if isinstance(acoustics, Format1Acoustics):
         return acoustics.arrays
     base, statistics = acoustics.base.arrays, acoustics.statistics
-    keys = [[" ".join(said.phones), said.owner, said.accent, speaker] for said, speaker in statistics]
-    no_sums = np.zeros((0, len(base[HEAD + "centre"]) + 1), np.float32)
+    keys = [
+        [" ".join(row.word.phones), *row.word[1:], row.speaker, row.take, row.layout] for row in statistics
+    ]
+    no_sums = np.zeros((0, acoustics.base.dimensions + 1), np.float32)
     arrays = base | {
         _KEYS: np.frombuffer(json.dumps(keys).encode(), np.uint8),
-        _SUMS: np.vstack([no_sums, *statistics.values()]),
+        _SUMS: np.vstack([no_sums, *(row.sums for row in statistics)]),
     }
-    if acoustics.calibration != Calibration():  # A model that was never calibrated follows the defaults.
-        arrays[_WEIGHTS] = acoustics.calibration.weights
-    return arrays
+    phrase, whole, rival_scale = astuple(acoustics.calibration)
+    return arrays | {_WEIGHTS: np.array([*phrase, *whole, rival_scale])}
 
 
 def _from_arrays(arrays: Arrays) -> Acoustics | Format1Acoustics:
@@ -80,27 +86,62 @@ def _from_arrays(arrays: Arrays) -> Acoustics | Format1Acoustics:
         check_format1(arrays)
         return Format1Acoustics(arrays)
     check_head(arrays)
-    calibration = Calibration()
-    if _WEIGHTS in arrays:
-        calibration = Calibration.of(named_array(arrays, _WEIGHTS, np.floating, len(calibration.weights)))
-    return Acoustics(Base(arrays), _statistics(arrays), calibration)
+    base = Base(arrays)
+    return Acoustics(base, _statistics(arrays, base.dimensions), _calibration(arrays, base))
 
 
-def _statistics(arrays: Arrays) -> Statistics:
+def _calibration(arrays: Arrays, base: Base) -> Calibration:
+    """Format 2 weighed fewer kinds of evidence. It stored no weights in a model without recordings."""
+    weights = (
+        named_array(arrays, _WEIGHTS, np.floating, None).tolist() if _WEIGHTS in arrays else _FORMAT_2_WEIGHTS
+    )
+    shipped = shipped_calibration(base.kind)
+    phrase, size = len(shipped.phrase), len(shipped.phrase) + len(shipped.whole)
+    if len(weights) == len(_FORMAT_2_WEIGHTS):
+        weights = [*weights, *[0.0] * (size - len(weights)), _FORMAT_2_RIVAL_SCALE]
+    if len(weights) != size + 1 or weights[-1] <= 0:
+        raise SluError(f"{_WEIGHTS} does not hold {size} weights and a scale above 0")
+    return Calibration(tuple(weights[:phrase]), tuple(weights[phrase:size]), weights[-1])
+
+
+def _statistics(arrays: Arrays, dimensions: int) -> Statistics:
     keys = named_array(arrays, _KEYS, np.uint8, None)
-    if _SUMS not in arrays or arrays[_SUMS].shape[1:] != (len(arrays[HEAD + "centre"]) + 1,):
+    if _SUMS not in arrays or arrays[_SUMS].shape[1:] != (dimensions + 1,):
         raise SluError(f"{_SUMS} is missing, or does not fit {HEAD}centre")
     try:
-        sources = [
-            Source(Said(tuple(phones.split()), owner, int(accent)), speaker)
-            for phones, owner, accent, speaker in json.loads(keys.tobytes())
-        ]
-        ends = np.cumsum([0, *(HALVES * len(source.said.phones) for source in sources)])
-        statistics = dict(zip(sources, np.split(arrays[_SUMS], ends[1:]), strict=False))
+        rows = [_row(*fields) for fields in json.loads(keys.tobytes())]
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise SluError(f"{_KEYS} is not a JSON list of [phones, owner, accent, speaker]") from error
-    if not all(said.phones and PHONE_INDEX.keys() >= set(said.phones) for said, _ in sources):
+        raise SluError(f"{_KEYS} is not a JSON list of words that were recorded") from error
+    if not all(row.word.phones and PHONE_INDEX.keys() >= set(row.word.phones) for row in rows):
         raise SluError(f"{_KEYS} holds a word with no phones, or with an unknown one")
+    layouts = {row.word.phones: row.layout for row in rows}
+    for row in rows:
+        if (
+            row.layout != layouts[row.word.phones]
+            or len(row.layout) != HALVES * len(row.word.phones)
+            or min(row.layout) < 1
+        ):
+            raise SluError(f"{_KEYS} holds a word whose states do not fit its phones")
+    ends = list(accumulate((sum(row.layout) for row in rows), initial=0))
     if ends[-1] != len(arrays[_SUMS]) or (arrays[_SUMS][:, -1] < 0).any():
         raise SluError(f"{_SUMS} does not hold a count from 0 up for each state in {_KEYS}")
-    return statistics
+    return [
+        replace(row, sums=arrays[_SUMS][start:end])
+        for row, (start, end) in zip(rows, pairwise(ends), strict=True)
+    ]
+
+
+def _row(
+    phones: str,
+    owner: str | None,
+    variant: int,
+    speaker: str | None,
+    take: str | None = None,
+    layout: Sequence[int] = (),
+) -> WordSums:
+    """A row that still lacks its sums. Format 2 stored only the first four fields."""
+    if not all(isinstance(name, str | None) for name in (owner, speaker, take)):
+        raise TypeError
+    word = WordKey(tuple(phones.split()), owner, int(variant))
+    states = tuple(map(int, layout)) or (1,) * (HALVES * len(word.phones))
+    return WordSums(word, states, np.zeros(0, np.float32), speaker, take)

@@ -83,7 +83,11 @@ class Decoders:
             **{word: _guessed(word, parts.settings.language) for word in sorted(unknown)},
         }
         fillers = [phones for pronunciations in harmless.values() for phones in pronunciations]
-        return Vocabulary(self._closed_graph, lexicon, fillers, list(self._refusals))
+        if not parts.forgotten:
+            return Vocabulary(self._closed_graph, lexicon, fillers, list(self._refusals))
+        before = without_wildcards(corrected_graph(parts.forgotten.grammar))
+        lexicon = {**parts.forgotten.lexicon, **lexicon}
+        return Vocabulary(self._closed_graph, lexicon, fillers, list(self._refusals), before)
 
     @cached_property
     def _text_parsers(self) -> list["TextParser"]:
@@ -143,17 +147,15 @@ class Decoders:
     @cached_property
     def trust(self) -> Trust:
         parts, words = self._parts, words_of(self.graph)
-        statistics = parts.acoustics.statistics if isinstance(parts.acoustics, Acoustics) else {}
-        sounds = {source.said.phones for source in statistics}
+        statistics = parts.acoustics.statistics if isinstance(parts.acoustics, Acoustics) else ()
+        sounds = {row.word.phones for row in statistics}
         recorded = frozenset(word for word, own in parts.lexicon.items() if not sounds.isdisjoint(own))
         return Trust(
             words,
             recorded,
             frozenset(parts.settings.readable_words or ()),
             frozenset(parts.settings.misread_words or ()),
-            has_recorded_refusals=any(
-                len(each) == 1 and each[0] in recorded - words for each in self._refusals
-            ),
+            has_recorded_refusals=any(recorded.intersection(each) - words for each in self._refusals),
         )
 
     @cached_property

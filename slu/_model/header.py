@@ -17,7 +17,8 @@ from slu._model.parts import Settings
 HEADER_FILE = "model.json"
 FORMAT = "slu-model"
 VERSION = 3
-"""Format 2 has no word model. In format 1, the arrays hold a network that was trained for that model."""
+"""Format 2 has no word model, and pools its statistics by speaker. In format 1, the arrays hold a
+network that was trained for that model."""
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
 _SETTING_KINDS: dict[str, tuple[type, ...]] = {

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from slu._acoustics.base import Arrays, Base
+from slu._acoustics.calibration import Calibration, shipped_calibration
 from slu._acoustics.statistics import Statistics
 from slu._alignment_record import AlignmentRecord
-from slu._decode.calibration import Calibration
 from slu._decode.words.weights import WordWeights
+from slu._grammar.forgotten import Forgotten
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.tree import Grammar
 from slu._language.codes import ENGLISH
@@ -56,8 +57,12 @@ class Acoustics:
     """What the adapted decoder needs besides the grammar and the lexicon."""
 
     base: Base
-    statistics: Statistics = field(default_factory=dict)
-    calibration: Calibration = field(default_factory=Calibration)
+    statistics: Statistics
+    calibration: Calibration
+
+    @classmethod
+    def of(cls, base: Base, statistics: Statistics = ()) -> "Acoustics":
+        return cls(base, statistics, shipped_calibration(base.kind))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +95,8 @@ class ModelParts:
     word_model: WordWeights | None = None
     stand_ins: frozenset[str] = frozenset()
     """Words whose pronunciation is a guess."""
+    forgotten: Forgotten | None = None
+    """What the adapted decoder still listens for, only to refuse it."""
     refusals: tuple[str, ...] = ()
     """Sentences that were taught as no command."""
     skip_words: tuple[str, ...] = ()

@@ -9,6 +9,7 @@ from pathlib import Path
 from slu._decode.words.weights import WordWeights
 from slu._errors import ConflictError, SluError
 from slu._files import read_text
+from slu._grammar.forgotten import Forgotten
 from slu._grammar.jsgf_editing import edit_jsgf
 from slu._grammar.jsgf_reader import read_jsgf
 from slu._grammar.jsgf_writer import write_jsgf
@@ -35,6 +36,7 @@ LEARNER_FILE = "learner.json"
 _DRAWING_FILE = "learner.dot"
 RECEIPT_FILE = "taught.json"
 _BARS_FILE = "barred.json"
+_FORGOTTEN_GRAMMAR, _FORGOTTEN_LEXICON = "forgotten.jsgf", "forgotten.dict"
 _STANDARD_FILES = (HEADER_FILE, GRAMMAR_FILE, LEXICON_FILE, ALIGNMENTS_FILE, ARRAYS_FILE, WORDS_FILE)
 _LISTS = (HARMLESS_FILE, REFUSALS_FILE, _SKIP_WORDS_FILE, _BARS_FILE)
 """Files that count if people add them, even though the header does not list them."""
@@ -94,6 +96,7 @@ def _load(folder: Path) -> ModelParts:
         acoustics=read_acoustics(folder / ARRAYS_FILE) if ARRAYS_FILE in header.files else None,
         word_model=WordWeights.open(folder / WORDS_FILE) if WORDS_FILE in header.files else None,
         stand_ins=read_stand_ins(texts[LEXICON_FILE]).intersection(lexicon),
+        forgotten=_forgotten(others, folder),
         refusals=_lines(others.pop(REFUSALS_FILE, "")),
         skip_words=_lines(others.pop(_SKIP_WORDS_FILE, "")),
         harmless=harmless,
@@ -108,6 +111,13 @@ def _load(folder: Path) -> ModelParts:
         other_files=others,
         loaded_files=loaded,
     )
+
+
+def _forgotten(texts: dict[str, str], folder: Path) -> Forgotten | None:
+    """Take its files out of `texts`."""
+    lexicon = read_lexicon(texts.pop(_FORGOTTEN_LEXICON, ""), str(folder / _FORGOTTEN_LEXICON))
+    text = texts.pop(_FORGOTTEN_GRAMMAR, None)
+    return Forgotten(read_jsgf(text, str(folder / _FORGOTTEN_GRAMMAR), lexicon), lexicon) if text else None
 
 
 def _files_in(folder: Path, header: Header) -> set[str]:
@@ -144,6 +154,8 @@ def _optional_texts(parts: ModelParts) -> dict[str, str]:
         _DRAWING_FILE: parts.learner_drawing,
         RECEIPT_FILE: parts.receipt,
         _BARS_FILE: write_bars(parts.bars),
+        _FORGOTTEN_GRAMMAR: parts.forgotten and write_jsgf(parts.forgotten.grammar),
+        _FORGOTTEN_LEXICON: parts.forgotten and write_lexicon(parts.forgotten.lexicon),
     }
     return {**parts.other_files, **{name: text for name, text in texts.items() if text}}
 

@@ -8,7 +8,7 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from slu._decode.beam_search import beam_search
+from slu._decode.beam_search import PAUSE_PENALTY, Beam, fill_span
 from slu._decode.search_space import spell_out
 from slu._grammar.graph import Arc, Graph, OpenSlots, SetIntent
 
@@ -77,6 +77,12 @@ def spelled(graph, lexicon):
     return spell_out(graph, lambda arc: [(own, chain_of(arc.word, own)) for own in lexicon[arc.word]], LOOPS)
 
 
+def beam_search(space, scores, width, most_active, count):
+    beam = Beam(space, width, most_active, count)
+    beam.advance(scores)
+    return beam.best()
+
+
 def search(graph, lexicon, scores, pruning=UNPRUNED):
     """The score and the arcs found, having checked that they are a path that earns that score."""
     space, moves = spelled(graph, lexicon)
@@ -139,3 +145,37 @@ def test_the_best_path_of_each_meaning_is_found_in_order():
         assert [score for score, _ in found] == expected, seed
         several += len(expected) > 1
     assert several > 10
+
+
+def test_advancing_in_steps_and_reading_between_them_changes_nothing():
+    complete = 0
+    for seed in range(100):
+        graph, lexicon, scores = some_case(seed)
+        space = spelled(graph, lexicon)[0]
+        beam = Beam(space, 5.0, 6, 2)
+        for end in range(1, len(scores) + 1):
+            beam.advance(scores[end - 1 : end])
+            at_once = beam_search(space, scores[:end], 5.0, 6, 2)
+            np.testing.assert_equal(beam.best(), at_once)
+            assert all(beam.leading()[0].score >= found.score for found in at_once)
+            complete += bool(at_once)
+    assert complete > 50
+
+
+def test_a_long_search_keeps_its_whole_history():
+    graph, lexicon = Graph((Arc(0, 0, "w"),), 1, 0, 0), {"w": (("AA", "B"),)}
+    scores = np.tile(np.array([[0, -9, -9, -9], [-9, 0, -9, -9]], np.float32), (3000, 1))
+    ((score, rows),) = beam_search(spelled(graph, lexicon)[0], scores, *UNPRUNED, 1)
+    assert (score, rows[:, 1].tolist()) == (0, list(range(2, 6001, 2)))
+
+
+@pytest.mark.parametrize("pause", [0, 1, 40])
+def test_a_pause_may_interrupt_a_word_but_stands_for_none_of_its_states(pause):
+    chain, pauses = np.arange(3, dtype=np.int32), np.full(3, 3, np.int32)
+    graph = Graph((Arc(0, 1, "w"),), 2, 0, 1)
+    space, _ = spell_out(graph, lambda _: [(("AA",), chain)], (), (), lambda states: np.full_like(states, 3))
+    for said, lost in ([0, 1, *[3] * pause, 2], 0), ([0, 1, *[3] * pause, 3], 9):
+        scores = np.where(np.equal.outer(said, range(4)), 0, -9).astype(np.float32)
+        ((score, _),) = beam_search(space, scores, *UNPRUNED, 1)
+        assert score == pytest.approx(-lost - PAUSE_PENALTY * pause, abs=1e-3)
+        assert Counter(fill_span(scores, chain, pauses).tolist()) == Counter([0, 1, 2, *[-1] * pause])

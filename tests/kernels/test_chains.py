@@ -8,8 +8,8 @@ from itertools import combinations, groupby, pairwise, product
 import numpy as np
 
 from slu._acoustics.phone_loop import free_phones
-from slu._acoustics.spans import fill_span
 from slu._acoustics.states import PHONE_STATES, phone_chain
+from slu._decode.beam_search import fill_span
 from slu._learn.induction.kernels import NEVER, POSSIBLE, best_route, place_once, span_ends, spot
 
 STATES = 4
@@ -133,7 +133,7 @@ def test_fill_span():
     for random in draws():
         chain = some_chain(random)
         scores = some_scores(random, len(chain) + random.integers(5))
-        places = fill_span(scores, chain)
+        places = fill_span(scores, chain, chain)
         assert [place for place, _ in groupby(places)] == list(range(len(chain)))
         assert scores[np.arange(len(scores)), chain[places]].sum() == filling(scores, chain)
 

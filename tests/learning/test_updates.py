@@ -158,3 +158,31 @@ def test_a_failed_change_leaves_the_model_whole(folder, arguments, cause):
 def test_a_format_1_network_says_how_to_get_a_model_that_grows(format_1_model):
     with pytest.raises(SluError, match=r"format 1.*slu learn MODEL/alignments\.jsonl"):
         Model.load(format_1_model).update([Example(text="lock the door", meanings=(Meaning("lock"),))])
+
+
+@pytest.mark.parametrize("value", [("state", "off"), ("state", "on"), ("room", "kitchen")])
+def test_a_forgotten_value_is_refused_and_not_heard_as_its_neighbour(model, unheard, value, tmp_path):
+    model.forget(value=value).forget(intent="stop").save(tmp_path / "model")
+    left, clips = Model.load(tmp_path / "model"), holding(unheard, *value)
+    assert clips
+    assert [left.parse(each.audio).meaning for each in clips] == [None] * len(clips)
+    others = [each for each in unheard if each not in clips and each.meanings[0].intent != "stop"]
+    assert right(left, others) == right(model, others)
+
+
+def test_a_forgotten_command_can_come_back_under_another_name(model, certain, unheard):
+    def renamed(examples):
+        stops = (each for each in examples if each.meanings == (Meaning("stop"),))
+        return [replace(each, meanings=(Meaning("halt"),)) for each in stops]
+
+    again = model.forget(intent="stop").update(renamed(certain), jobs=1)
+    assert right(again, renamed(unheard)) == renamed(unheard) != []
+
+
+def test_a_correction_that_cannot_take_effect_is_named_and_fails_the_command(folder, unheard, tmp_path):
+    wavfile.write(tmp_path / "muted.wav", 16_000, np.zeros(16_000, np.int16))
+    (tmp_path / "more.csv").write_text(f"audio,intent\nmuted.wav,stop\n{unheard[0].audio},stop\n")
+    result = run("update", folder, tmp_path / "more.csv", "--jobs", 1)
+    assert result.exit_code == 1
+    assert "more.csv:2 was not learned: it holds no speech" in result.output
+    assert Model.load(folder).parse(unheard[0].audio).meaning == Meaning("stop")

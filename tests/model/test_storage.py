@@ -16,7 +16,7 @@ from written_models import HOME, model_of, parts_of
 from slu import Example, Meaning, Model, SluError
 from slu._acoustics.base import Base, base_arrays
 from slu._acoustics.states import PHONE_STATES
-from slu._acoustics.statistics import Said, Source
+from slu._acoustics.statistics import WordKey, WordSums
 from slu._alignment_record import AlignedSpan, AlignmentRecord
 from slu._model.arrays_file import read_acoustics, to_arrays
 from slu._model.format1.confidence import Calibration
@@ -249,20 +249,26 @@ def test_arrays_that_do_not_fit_are_refused(name, array, cause, tmp_path):
     ("name", "array", "cause"),
     [
         ("head/block1", None, "head/block1 is missing"),
-        ("head/means", np.ones((84, 43, 1)), "head/means has the shape"),
+        ("head/means", np.ones((84, 42, 1)), "head/means has the shape"),
+        ("head/means", np.ones((84, 43, 999)), "more dimensions"),
         ("head/priors", np.zeros(84), "head/priors"),
         ("statistics/sums", np.ones((2, 3)), "does not fit"),
         ("statistics/keys", words("[["), "not a JSON list"),
         ("statistics/keys", words('[["AH", [], 0, null]]'), "not a JSON list"),
         ("statistics/keys", words('[["XX", null, 0, null]]'), "an unknown one"),
+        ("statistics/keys", words('[["AH", null, 0, null, null, [2]]]'), "do not fit its phones"),
+        ("statistics/keys", words('[["AH", null, 0, null, null, [2, 0]]]'), "do not fit its phones"),
         ("statistics/keys", words('[["AH B", null, 0, null]]'), "for each state"),
-        ("confidence/logistic", np.ones(2), "confidence/logistic has the shape"),
+        ("confidence/logistic", np.ones(2), "does not hold 16 weights"),
     ],
 )
 def test_a_base_or_statistics_that_do_not_fit_are_refused(name, array, cause, tmp_path):
     base = base_arrays({})
-    width = len(base["head/centre"])
-    sound = to_arrays(Acoustics(Base(base), {Source(Said(("AH",)), None): np.ones((2, width + 1))}))
+    sound = to_arrays(
+        Acoustics.of(
+            Base(base), [WordSums(WordKey(("AH",)), (1, 1), np.ones((2, Base(base).dimensions + 1)))]
+        )
+    )
     np.savez(
         tmp_path / "acoustics.npz", **{k: v for k, v in (sound | {name: array}).items() if v is not None}
     )

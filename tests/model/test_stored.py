@@ -42,7 +42,16 @@ def test_saving_again_loses_nothing(name, tmp_path):
     for path in old.iterdir():
         if path.suffix == ".npz":
             with np.load(path) as before, np.load(new / path.name) as after:
-                np.testing.assert_equal(dict(after), dict(before))
+                grown = {"statistics/keys", "confidence/logistic"}  # Format 3 adds fields to these.
+                np.testing.assert_equal(
+                    *({n: each[n] for n in each.keys() - grown} for each in (after, before))
+                )
+                for name in grown & before.keys():
+                    was, now = (each[name] for each in (before, after))
+                    if name == "statistics/keys":
+                        assert [key[:4] for key in json.loads(now.tobytes())] == json.loads(was.tobytes())
+                    else:
+                        np.testing.assert_equal(now[: len(was)], was)
         elif path.name not in ("model.json", "alignments.jsonl"):
             assert (new / path.name).read_text() == path.read_text()
     stored, saved = (json.loads((folder / "model.json").read_text()) for folder in (old, new))
@@ -75,7 +84,7 @@ def test_an_update_keeps_the_seed_and_the_effort(demo_model, demo_corpus, tmp_pa
         (folder / "model.json").write_text(json.dumps(header))
         parts = Model.load(folder).update(slu.read_examples(demo_corpus / "test.jsonl")[:2], jobs=1)._parts
         assert vars(parts.settings).items() >= settings.items()
-        return np.vstack(list(parts.acoustics.statistics.values())).tobytes()
+        return np.vstack([row.sums for row in parts.acoustics.statistics]).tobytes()
 
     assert len({sums(seed=1, effort=1), sums(seed=2, effort=1), sums(seed=1, effort=3)}) == 3
 

@@ -221,5 +221,5 @@ def test_the_usual_search_finds_the_best_path_past_a_stray_syllable(todays, comm
     for sound, _ in commands[1:]:
         hearing = decoder._base.hear(sound)
         cut = len(hearing) // 3
-        scored = decoder._scorer(hearing[:cut] + syllable[loudest - 6 : loudest + 6] + hearing[cut:])
+        scored = decoder.scorer(hearing[:cut] + syllable[loudest - 6 : loudest + 6] + hearing[cut:])
         assert decoder._search(scored)[0].score == pytest.approx(decoder._search(scored, wide=True)[0].score)

@@ -202,6 +202,6 @@ def _renamed(parts: ModelParts, names: Mapping[str, str]) -> ModelParts:
 def _blank(model: Model) -> Model:
     """It keeps the settings, the pronunciations and the refusals."""
     parts = model._parts
-    acoustics = replace(parts.acoustics, statistics={}) if isinstance(parts.acoustics, Acoustics) else None
+    acoustics = replace(parts.acoustics, statistics=()) if isinstance(parts.acoustics, Acoustics) else None
     blank = replace(parts, grammar=Grammar({}, ""), alignments=(), templates=None, loaded_files={})
     return Model(replace(blank, acoustics=acoustics, settings=replace(parts.settings, learner="alignment")))

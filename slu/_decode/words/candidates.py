@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slu._acoustics.encoder import FRAME
 from slu._decode.reading import read_path
@@ -54,8 +55,10 @@ class Candidate:
         return len(self.results) == 1 and not self.has_free_text
 
 
-def candidates_of(hypotheses: Sequence[Hypothesis], whisper: Whisper, offset: Seconds) -> list[Candidate]:
-    """The best first. `offset` is the time of the first frame."""
+def candidates_of(
+    hypotheses: Sequence[Hypothesis], whisper: Whisper, times: NDArray[np.float64]
+) -> list[Candidate]:
+    """The best first. `times` says where each frame of the speech starts in the clip."""
     found: dict[object, Candidate] = {}
     for hypothesis in hypotheses:
         for parse in hypothesis.parses:
@@ -63,16 +66,18 @@ def candidates_of(hypotheses: Sequence[Hypothesis], whisper: Whisper, offset: Se
                 score = float(np.logaddexp(known.score, hypothesis.score - parse.cost))
                 found[parse.gist] = replace(known, score=score)
             elif len(found) < _MOST_CANDIDATES:
-                found[parse.gist] = _candidate(hypothesis, parse, whisper, offset)
+                found[parse.gist] = _candidate(hypothesis, parse, whisper, times)
     return sorted(found.values(), key=lambda candidate: -candidate.score)
 
 
-def _candidate(hypothesis: Hypothesis, parse: Parse, whisper: Whisper, offset: Seconds) -> Candidate:
+def _candidate(
+    hypothesis: Hypothesis, parse: Parse, whisper: Whisper, times: NDArray[np.float64]
+) -> Candidate:
     written = list(accumulate((whisper.tokens[each.token] for each in hypothesis.choices[:-1]), initial=b" "))
     # The character at which each token starts. The last token ends the text.
     places = [len(text.decode(errors="ignore")) for text in written]
     frames = token_starts(np.array([each.attention for each in hypothesis.choices]))
-    seconds = offset + frames * FRAME / SAMPLE_RATE
+    seconds = np.append(times, times[-1] + FRAME / SAMPLE_RATE).take(frames, mode="clip")
 
     def timed(command: Command) -> Result:
         def start_of(place: float) -> Seconds:

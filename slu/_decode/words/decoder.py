@@ -27,14 +27,14 @@ class WordDecoder:
 
         A `wide` search finds more rivals. It is also tried if a command `is_likely` and none fits well.
         """
-        speech, offset = speech_of(samples)
+        speech, times = speech_of(samples)
         if not self._matchers or len(speech) > self._whisper.longest_sound or speech.min() == speech.max():
             return None
         encoded = self._whisper.encode(speech)
         found = self._search(encoded, wide)
         if is_likely and not wide and not any(map(_is_clear, found)):
             found = self._search(encoded, wide=True)
-        return candidates_of(found, self._whisper, offset)
+        return candidates_of(found, self._whisper, times)
 
     def transcript(self, samples: Samples) -> str:
         """In one of the model's languages, or if Whisper knows none of them, in the nearest that it does."""

@@ -9,9 +9,8 @@ from pathlib import Path
 import numpy as np
 from pocketsphinx import Config, LogMath, NGramModel, get_model_path
 
-from slu._acoustics.spans import fill_span
 from slu._acoustics.states import phone_chain
-from slu._decode.beam_search import beam_search
+from slu._decode.beam_search import Beam, fill_span
 from slu._decode.search_space import Move, Space, spell_out
 from slu._grammar.graph import Arc, Graph
 from slu._learn.induction.alignment import Entry, Form, Window
@@ -54,8 +53,10 @@ def _best_words(matcher: SoundMatcher, form: Form, tokens: Sequence[Window]) -> 
     """And the nats by which they trail the form."""
     chain, average = matcher.spell(form), _average_token(matcher, form, tokens)
     space, moves = _word_loop()
-    own = average[np.arange(len(average)), chain[fill_span(average, chain)]].sum()
-    for score, rows in beam_search(space, average, _BEAM, _MOST_ACTIVE, 1):
+    own = average[np.arange(len(average)), chain[fill_span(average, chain, chain)]].sum()
+    beam = Beam(space, _BEAM, _MOST_ACTIVE)
+    beam.advance(average)
+    for score, rows in beam.best():
         return [(moves[move].arc.word or "", moves[move].phones) for move in rows[:, 0]], float(
             own - score - _NEW_WORD * len(rows)
         )
@@ -77,7 +78,7 @@ def _average_token(matcher: SoundMatcher, form: Form, tokens: Sequence[Window]) 
     """[frame, phone state]: the mean scores in each state of the form, for its mean duration."""
     chain = matcher.spell(form)
     spans = [matcher.scores(utterance)[start:end] for utterance, start, end in tokens]
-    places = np.concatenate([fill_span(span, chain) for span in spans])
+    places = np.concatenate([fill_span(span, chain, chain) for span in spans])
     frames = np.concatenate(spans)
     means = np.array([frames[places == place].mean(0) for place in range(len(chain))])
     return np.repeat(means, np.ceil(np.bincount(places) / len(tokens)).astype(int), axis=0)

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slu._acoustics.pcm import speech_bounds
-from slu._acoustics.spans import fill_span
 from slu._acoustics.states import FRAME_SAMPLES, FRAME_STEP, PHONE_STATES, SPOKEN
-from slu._decode.beam_search import beam_search
+from slu._decode.beam_search import Beam, fill_span
 from slu._decode.reading import read_path
 from slu._decode.search_space import Move, Space, spell_out
 from slu._grammar.graph import Arc, Graph, Step
@@ -105,7 +104,9 @@ class Format1Decoder:
         )
 
     def _search(self, scored: _Scored) -> _Hypothesis | None:
-        paths = beam_search(self._space, scored.scores, _BEAM, _MOST_ACTIVE, 1)
+        beam = Beam(self._space, _BEAM, _MOST_ACTIVE)
+        beam.advance(scored.scores)
+        paths = beam.best()
         if not paths:
             return None
         rows = paths[0][1]
@@ -116,7 +117,7 @@ class Format1Decoder:
             move = self._moves[number]
             fit = 0.0
             if end > start:
-                states[start:end] = move.chain[fill_span(scored.scores[start:end], move.chain)]
+                states[start:end] = move.chain[fill_span(scored.scores[start:end], move.chain, move.chain)]
                 fit = (
                     float(scored.posteriors[np.arange(start, end), states[start:end]].mean())
                     if move.phones

@@ -1,0 +1,1 @@
+"""Learning from recordings. `loop` is the place to start reading."""
