@@ -22,7 +22,7 @@ _FEWEST_PATHS = 2
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class SearchGrammar:
     """Everything that a decoder listens for."""
 
     graph: Graph
@@ -45,7 +45,7 @@ class Vocabulary:
 
 class AdaptedDecoder:
     def __init__(
-        self, vocabulary: Vocabulary, base: Base, statistics: Statistics, calibration: Calibration
+        self, vocabulary: SearchGrammar, base: Base, statistics: Statistics, calibration: Calibration
     ) -> None:
         self._vocabulary, self._base = vocabulary, base
         self._table = StateTable.of(statistics)

@@ -36,7 +36,7 @@ class Owners:
                     waiting.append(arc.source)
 
     def __call__(self, arc: Arc) -> str | None:
-        """None if paths of several meanings share the arc, as they do the words of a number."""
+        """The arc's owner. It is None if several meanings share the arc, as they do the words of a number."""
         value, intent = self._before(arc)
         owner = intent if value == _NONE else value
         return None if owner in (_MANY, _NONE) else owner

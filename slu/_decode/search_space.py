@@ -47,7 +47,7 @@ class Space(NamedTuple):
     """[cell + 1]: where its moves begin in `exits`. Those of a root consume nothing."""
     exits: Ints
     targets: Ints
-    """[move]."""
+    """[move]: the node that it leads to."""
     remainders: Floats
     """[move]: the weight still due on completing it."""
     opens: NDArray[np.int64]
@@ -136,7 +136,7 @@ def _grouped(cells: Ints, count: int) -> tuple[Ints, Ints]:
 
 
 def _sense(event: Event) -> int:
-    """Linear in numbers, so that a listed 47 and 40 + 7 are one meaning."""
+    """A hash of an event. Numbers hash to themselves, so that a listed 47 and 40 + 7 are one meaning."""
     number = (
         event.amount
         if isinstance(event, AddAmount)

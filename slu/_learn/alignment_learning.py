@@ -14,15 +14,14 @@ from slu._errors import SluError
 from slu._example import Example
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.tree import Grammar
-from slu._learn.harmless_sounds import with_harmless_sounds
 from slu._learn.holding_out import estimate, hold_out
+from slu._learn.induced import Induced, with_induced
 from slu._learn.induction.settings import LearnerSettings
 from slu._learn.languages import with_languages
-from slu._learn.lesson import Lesson, with_lessons
-from slu._learn.spoken_text import with_speech_support
+from slu._learn.spoken_text import with_harmless_sounds, with_speech_support
 from slu._learn.summary import summarise
-from slu._learn.symbolic_lessons import learn_words
 from slu._learn.typed_corrections import TypedCorrections
+from slu._learn.typed_examples import learn_words
 from slu._learn.typed_values import with_sayings
 from slu._model.model import Model
 from slu._model.parts import Acoustics, ModelParts, Settings
@@ -32,10 +31,10 @@ from slu._templates.library import Templates
 from slu._types import SAMPLE_RATE
 
 _RECALLED = 2000
-"""Earlier typed examples that new ones are aligned among, which show what is carrier and what is value."""
+"""New typed examples are aligned among this many earlier ones, which show where the values end."""
 NO_TEMPLATES = Templates()
 
-PhoneLearner: TypeAlias = Callable[[Sequence[Example], Lexicon], Lesson]
+PhoneLearner: TypeAlias = Callable[[Sequence[Example], Lexicon], Induced]
 """Learns from examples by their phones alone, given the words that are known already."""
 
 
@@ -62,7 +61,7 @@ def learn_by_alignment(
     symbolic = [example for example in examples if example.audio is None or not earlier.acoustics]
 
     def completed(parts: ModelParts) -> ModelParts:
-        """Quietly, and if they can be: the recordings may yet bring what the templates lack."""
+        """Errors in the templates are passed over here, since the recordings may supply what is missing."""
         with suppress(SluError):
             parts = _with_templates(parts, templates, quiet=True)
         return _pronounced(parts)
@@ -122,7 +121,7 @@ def _with_symbols(
     settings: LearnerSettings,
     correction_of: Callable[[Example], AlignmentRecord | None] = lambda _: None,
 ) -> tuple[ModelParts, list[AlignmentRecord]]:
-    """With what typed examples teach, and what strings of phones do."""
+    """Learn from the examples that are text, and from those that are strings of phones."""
     parts, records = earlier, list[AlignmentRecord]()
     if typed := [example for example in examples if example.text is not None]:
         corrected = [record for record in map(correction_of, typed) if record]
@@ -133,8 +132,8 @@ def _with_symbols(
         commands = [each.text for each in known if each.text and each.meanings]
         parts = with_speech_support(parts, commands, [each.text or "" for each in typed if not each.meanings])
     if learn_phones and (others := [example for example in examples if example.text is None]):
-        lesson = learn_phones(others, parts.lexicon)
-        parts, records = with_lessons(parts, [lesson]), records + lesson.records()
+        induced = learn_phones(others, parts.lexicon)
+        parts, records = with_induced(parts, induced), records + induced.records()
     return parts, records
 
 
@@ -146,11 +145,11 @@ def _with_words(
     # A meaning without spans is a correction's, whose words are no evidence of its values.
     cut_up = (record.example for record in earlier.alignments if record.spans or not record.meaning)
     recalled = [example for example in cut_up if example.text is not None][-_RECALLED:]
-    lesson = learn_words([*typed, *recalled], settings, settings.language)
-    lesson = replace(
-        lesson, examples=typed, alignments=[a for a in lesson.alignments if a.utterance < len(typed)]
+    induced = learn_words([*typed, *recalled], settings, settings.language)
+    induced = replace(
+        induced, examples=typed, alignments=[a for a in induced.alignments if a.utterance < len(typed)]
     )
-    parts, records = with_lessons(earlier, [lesson]), lesson.records()
+    parts, records = with_induced(earlier, induced), induced.records()
     if parts.grammar.rules:
         grammar = with_sayings(parts.grammar, earlier.alignments, records, settings.language)
         parts = replace(parts, grammar=grammar)

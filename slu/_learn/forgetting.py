@@ -54,7 +54,7 @@ def _remembered(parts: ModelParts) -> Forgotten:
 
 
 def _without_meanings(parts: ModelParts, is_gone: Callable[[Meaning], bool]) -> ModelParts:
-    """Their examples go too, or an update would learn them again."""
+    """Drop the examples of these meanings too, so that an update does not learn them again."""
     kept = [
         replace(record, example=replace(record.example, meanings=meanings))
         for record in parts.alignments
@@ -73,7 +73,7 @@ def _without_sums(parts: ModelParts, is_gone: Callable[[WordSums], bool]) -> Mod
 
 
 def _without_speaker(parts: ModelParts, speaker: str) -> ModelParts:
-    """The commands that they taught stay, since others may use them."""
+    """Drop the speaker's examples and statistics. The commands that they taught stay for others to use."""
     known = {record.example.speaker for record in parts.alignments} - {None}
     if speaker not in known:
         listed = ", ".join(sorted(map(repr, known))) or "none"
@@ -87,7 +87,7 @@ def _without_speaker(parts: ModelParts, speaker: str) -> ModelParts:
 
 
 def _without_words(parts: ModelParts, gone: Set[str]) -> ModelParts:
-    """A word stays pronounced while a refusal or the trigram still has it."""
+    """Drop the pronunciations of words that are gone, unless a refusal or the trigram still has them."""
     gone -= {word for text in (*parts.refusals, parts.trigram or "") for word in text.split()}
     lexicon = {word: phones for word, phones in parts.lexicon.items() if word not in gone}
     rivals = parts.forgotten.lexicon.values() if parts.forgotten else ()

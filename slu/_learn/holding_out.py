@@ -31,7 +31,7 @@ def _by_speaker(examples: Sequence[Example]) -> bool:
 
 
 def hold_out(examples: Sequence[Example], seed: int) -> list[int]:
-    """What to set aside: whole speakers if all are known and some can be spared, else single ones."""
+    """Choose the examples to set aside. They are whole speakers, if all are known and some can be spared."""
     by_speaker: dict[object, list[int]] = {}
     for number, example in enumerate(examples):
         by_speaker.setdefault(example.speaker, []).append(number)

@@ -8,7 +8,7 @@ from slu._errors import SluError
 from slu._grammar.walking import grammar_words
 from slu._language.codes import base_language
 from slu._language.pronunciation import pronounce
-from slu._learn.harmless_sounds import with_harmless_sounds
+from slu._learn.spoken_text import with_harmless_sounds
 from slu._model.parts import ModelParts
 from slu._templates.applying import apply_templates
 from slu._templates.library import Templates

@@ -29,7 +29,7 @@ from slu._grammar.graph import Graph
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.meanings import restrict_to_meaning
 from slu._kernel import kernel
-from slu._learn.lesson import with_words
+from slu._learn.induced import with_words
 from slu._model.parts import ModelParts
 from slu._phones import PHONE_INDEX, PHONES, SILENCE, UNITS
 from slu._progress import track

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from slu._grammar.names import tokenise
 from slu._grammar.walking import grammar_words
+from slu._language.harmless import articles, harmless_phrases
 from slu._language.pronunciation import pronounce
 from slu._language.trigram import write_trigram
 from slu._language.wording import is_commentary
@@ -38,3 +39,18 @@ def with_speech_support(parts: ModelParts, texts: Sequence[str], refusals: Seque
         refusals=tuple(map(" ".join, refused)),
         stand_ins=guessed,
     )
+
+
+def with_harmless_sounds(parts: ModelParts, new_languages: Sequence[str] = ()) -> ModelParts:
+    """Pronounce words such as "please", so that parsing need not. Articles would fit any stray syllable."""
+    own, harmless = parts.settings.language, dict(parts.harmless or {})
+    phrases = [
+        (phrase, language)
+        for language in [*([own] if parts.harmless is None else []), *new_languages]
+        for phrase in sorted(set(harmless_phrases(language)).difference(articles(language)))
+    ]
+    for phrase, language in [*phrases, *((phrase, own) for phrase in parts.skip_words)]:
+        if (words := tokenise(phrase)) and "_".join(words) not in harmless:
+            phones = (phone for word in words for phone in pronounce(word, language).phones[0])
+            harmless["_".join(words)] = (tuple(phones),)
+    return replace(parts, harmless=harmless)

@@ -1,4 +1,4 @@
-"""Typed examples that contradict a model. The later lesson holds, for that sentence alone."""
+"""Typed examples that contradict a model. The later label holds, for that sentence alone."""
 
 import logging
 from collections import defaultdict
@@ -19,14 +19,14 @@ from slu._model.parts import ModelParts
 _MOST_WORDINGS = 4
 """One sentence may be several of the grammar's, as "47" is also "forty seven"."""
 _MOST_GUARDED = 2000
-"""Of the latest sentences, which are read again after an update."""
+"""After an update, this many of the latest sentences are checked to mean what they did."""
 
 _log = logging.getLogger("slu")
 
 
 class _Reading(NamedTuple):
     words: Sentence
-    """The grammar's own, if they match all of the sentence."""
+    """The grammar's words if they match all of the sentence, and otherwise the sentence's own."""
     meaning: Meaning | None
     is_clear: bool
 
@@ -57,7 +57,7 @@ class _Reader:
 
 
 class TypedCorrections:
-    """A correction is kept from the learner, which would doubt it, or else spread it over a construction."""
+    """Keeps corrections away from the learner, which would doubt them or spread them over a construction."""
 
     def __init__(self, earlier: ModelParts, examples: Sequence[Example]) -> None:
         settled = _settled(examples) if earlier.grammar.rules else {}
@@ -82,12 +82,12 @@ class TypedCorrections:
         )
 
     def record_of(self, example: Example) -> AlignmentRecord | None:
-        """None unless the example is a correction. Its words stand for the meaning only as a whole."""
+        """The record of an example that is a correction. It has no spans, since it holds only as a whole."""
         meaning = self._corrected.get(_sentence(example))
         return AlignmentRecord(example, meaning, (), 1.0) if meaning in example.meanings else None
 
     def applied(self, parts: ModelParts) -> ModelParts:
-        """The updated model with the corrections, and one for each sentence that was right and is no more."""
+        """Add the corrections, and one more for each earlier sentence whose meaning the update changed."""
         wanted = self._spoiled(parts) | self._corrected
         for _ in range(_MOST_WORDINGS if wanted else 0):
             reader = _Reader(parts)

@@ -19,7 +19,7 @@ from slu._language.symbols import UNSAID, say_symbol
 from slu._meaning import Value
 
 _FEWEST_NUMBERS = 3
-"""Two may be the only choices that there are."""
+"""It takes this many numbers to suggest a range. Two may be the only choices that there are."""
 
 
 def with_sayings(
@@ -70,7 +70,7 @@ def _range_of(values: Iterable[Value]) -> NumberRange | None:
 
 
 def _sayings(among: Iterable[Value], language: str) -> Weighted:
-    """None that another value is typed as: beside "🎄 tree" there may be a "tree"."""
+    """Other ways to say these values. "tree" is left out for "🎄 tree" if it is a value itself."""
     values = [value for value in among if isinstance(value, str)]
     taken = {tokenise(value) for value in values}
     return [

@@ -23,7 +23,7 @@ from slu._result import Result
 
 # The decoders are imported late: each pays for libraries that the others do without.
 if TYPE_CHECKING:
-    from slu._decode.adapted import Vocabulary
+    from slu._decode.adapted import SearchGrammar
     from slu._decode.phones import PhoneParser
     from slu._decode.sphinx import SphinxDecoder
     from slu._decode.text.parser import TextParser
@@ -71,8 +71,8 @@ class Decoders:
         return kept if kept[:1] == readings[:1] else [Result(confidence=0.0)]
 
     @cached_property
-    def vocabulary(self) -> "Vocabulary":
-        from slu._decode.adapted import Vocabulary
+    def vocabulary(self) -> "SearchGrammar":
+        from slu._decode.adapted import SearchGrammar
 
         parts = self._parts
         harmless = parts.harmless or {}
@@ -84,10 +84,10 @@ class Decoders:
         }
         fillers = [phones for pronunciations in harmless.values() for phones in pronunciations]
         if not parts.forgotten:
-            return Vocabulary(self._closed_graph, lexicon, fillers, list(self._refusals))
+            return SearchGrammar(self._closed_graph, lexicon, fillers, list(self._refusals))
         before = without_wildcards(corrected_graph(parts.forgotten.grammar))
         lexicon = {**parts.forgotten.lexicon, **lexicon}
-        return Vocabulary(self._closed_graph, lexicon, fillers, list(self._refusals), before)
+        return SearchGrammar(self._closed_graph, lexicon, fillers, list(self._refusals), before)
 
     @cached_property
     def _text_parsers(self) -> list["TextParser"]:

@@ -1,7 +1,7 @@
 """What ambiguous contexts can make of speech, and how it is put right."""
 
 from slu import Meaning
-from slu._learn.induction.alignment import Alignment, Entry, Token
+from slu._learn.induction.alignment import Alignment, LexicalEntry, Token
 from slu._learn.induction.candidates import Contexts
 from slu._learn.induction.companions import reframed
 from slu._phones import PHONE_INDEX
@@ -20,8 +20,8 @@ def aligned(rows):
         candidate, cut = contexts.candidate(context[0], ()), len(form(carrier))
         ((slots, referent),) = candidate.roles
         tokens = (
-            Token(Entry(candidate.frame, form(carrier)), (), 0, cut),
-            Token(Entry(referent, form(word)), slots, cut, cut + len(form(word))),
+            Token(LexicalEntry(candidate.predicate, form(carrier)), (), 0, cut),
+            Token(LexicalEntry(referent, form(word)), slots, cut, cut + len(form(word))),
         )
         alignments.append(Alignment(number, candidate, tokens, 0.0))
     return contexts, alignments

@@ -6,9 +6,7 @@ from math import log2
 import numpy as np
 import pytest
 
-from slu._learn.induction.segmenter import segment
-from slu._learn.induction.segmenter.description_length import DescriptionLength
-from slu._learn.induction.segmenter.ngrams import to_stream
+from slu._learn.induction.segmenter import DescriptionLength, segment, to_stream
 
 
 def invented_language(seed):

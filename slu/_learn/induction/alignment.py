@@ -15,20 +15,20 @@ Slots: TypeAlias = tuple[str, ...]
 """The slots that one span fills. Empty for a carrier, and for the utterance's edge as a neighbour."""
 
 
-class Frame(NamedTuple):
+class Predicate(NamedTuple):
     """What a pattern as a whole expresses: an intent, and the slots that it sets without a word."""
 
     intent: str
     constants: tuple[tuple[str, Referent], ...] = ()
 
 
-class Entry(NamedTuple):
-    """A morpheme if a referent owns the form, a carrier if a frame does.
+class LexicalEntry(NamedTuple):
+    """A morpheme if a referent owns the form, a carrier if a predicate does.
 
-    Frames never share a carrier: "turn on" and "turn off" sound alike enough to be merged otherwise.
+    Predicates never share a carrier: "turn on" and "turn off" sound alike enough to be merged otherwise.
     """
 
-    owner: Referent | Frame
+    owner: Referent | Predicate
     form: Form
 
 
@@ -50,12 +50,12 @@ class Candidate:
     """A meaning, divided into what must be found in the utterance and what the pattern implies."""
 
     meaning: Meaning
-    frame: Frame
+    predicate: Predicate
     roles: tuple[Role, ...]
 
 
 class Token(NamedTuple):
-    entry: Entry
+    entry: LexicalEntry
     slots: Slots
     start: int
     end: int
@@ -91,5 +91,5 @@ class Alignment:
         ]
 
 
-Morphemes: TypeAlias = dict[Referent, dict[Entry, float]]
+Morphemes: TypeAlias = dict[Referent, dict[LexicalEntry, float]]
 """The lexicon: each referent's entries, with their log weights."""

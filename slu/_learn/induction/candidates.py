@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
-from slu._learn.induction.alignment import Candidate, Frame, Referent, Role
+from slu._learn.induction.alignment import Candidate, Predicate, Referent, Role
 from slu._meaning import Meaning, value_key
 
 _TIED_SHARE = 0.9
@@ -78,7 +78,7 @@ class Contexts:
             else:
                 roles.append(Role((slot,), referent))
         constants.sort(key=lambda constant: self._slot_rank[constant[0]])
-        return Candidate(meaning, Frame(meaning.intent, tuple(constants)), tuple(roles))
+        return Candidate(meaning, Predicate(meaning.intent, tuple(constants)), tuple(roles))
 
 
 def _tied_slots(meanings: Sequence[Meaning]) -> set[tuple[str, frozenset[str]]]:

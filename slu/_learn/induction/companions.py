@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from slu._learn.induction.alignment import Alignment, Candidate, Entry, Frame, Referent, Slots
+from slu._learn.induction.alignment import Alignment, Candidate, LexicalEntry, Predicate, Referent, Slots
 from slu._learn.induction.association import association
 from slu._learn.induction.candidates import Contexts
 
@@ -16,8 +16,8 @@ _FEWEST_USES = 4
 _ALWAYS = 0.85
 """The share of a carrier's utterances whose context must hold the companion."""
 
-_Reading = tuple[Frame, tuple[Slots, ...]]
-"""A frame, and the slots of its morphemes in spoken order."""
+_Reading = tuple[Predicate, tuple[Slots, ...]]
+"""A predicate, and the slots of its morphemes in spoken order."""
 
 
 def reframed(
@@ -25,14 +25,14 @@ def reframed(
 ) -> list[Alignment]:
     """Each alignment as it is, or with the companion that most of its carriers' sound belongs to."""
     companions = [_companions(alignment, contexts, unspoken) for alignment in alignments]
-    uses: Counter[Entry] = Counter()
-    together: defaultdict[Entry, Counter[_Reading]] = defaultdict(Counter)
+    uses: Counter[LexicalEntry] = Counter()
+    together: defaultdict[LexicalEntry, Counter[_Reading]] = defaultdict(Counter)
     for alignment, offered in zip(alignments, companions, strict=True):
         for carrier in {token.entry for token in alignment.tokens if alignment.trusted and not token.slots}:
             uses[carrier] += 1
             together[carrier].update(offered.keys())
 
-    def belongs(carrier: Entry, own: Frame, reading: _Reading) -> bool:
+    def belongs(carrier: LexicalEntry, own: Predicate, reading: _Reading) -> bool:
         used, shared = uses[carrier], together[carrier][reading]
         if used < _FEWEST_USES or shared < _ALWAYS * used:
             return False
@@ -42,7 +42,7 @@ def reframed(
     def settled(alignment: Alignment, offered: dict[_Reading, Candidate]) -> Alignment:
         carriers = [token for token in alignment.tokens if not token.slots]
         for reading, candidate in offered.items():
-            own = alignment.candidate.frame
+            own = alignment.candidate.predicate
             votes = ((t.end - t.start) * (1 if belongs(t.entry, own, reading) else -1) for t in carriers)
             if sum(votes) > 0:
                 return _read_as(alignment, candidate)
@@ -59,9 +59,9 @@ def _companions(
     found = {}
     for candidate in contexts.candidates(alignment.utterance, unspoken):
         slots = {role.referent: role.slots for role in candidate.roles}
-        is_other = candidate.frame.intent != alignment.candidate.frame.intent
+        is_other = candidate.predicate.intent != alignment.candidate.predicate.intent
         if is_other and len(slots) == len(candidate.roles) and sorted(slots) == sorted(said):
-            found[candidate.frame, tuple(slots[referent] for referent in said)] = candidate
+            found[candidate.predicate, tuple(slots[referent] for referent in said)] = candidate
     return found
 
 
@@ -70,7 +70,7 @@ def _read_as(alignment: Alignment, candidate: Candidate) -> Alignment:
     tokens = (
         token._replace(slots=slots[str(token.entry.owner)])
         if token.slots
-        else token._replace(entry=Entry(candidate.frame, token.entry.form))
+        else token._replace(entry=LexicalEntry(candidate.predicate, token.entry.form))
         for token in alignment.tokens
     )
     return replace(alignment, candidate=candidate, tokens=tuple(tokens))

@@ -13,29 +13,29 @@ from slu._acoustics.states import phone_chain
 from slu._decode.beam_search import Beam, fill_span
 from slu._decode.search_space import Move, Space, spell_out
 from slu._grammar.graph import Arc, Graph
-from slu._learn.induction.alignment import Entry, Form, Window
-from slu._learn.induction.export import Wording, phones_of
+from slu._learn.induction.alignment import Form, LexicalEntry, Window
 from slu._learn.induction.matchers.sound import SoundMatcher
+from slu._learn.induction.patterns import Wording, phones_of
 from slu._phones import PHONE_INDEX
 from slu._types import Floats, Phones
 
 _RAREST = log(3e-8)
 _FREQUENCY_WEIGHT = 0.3
-"""Of a word's log chance, against the sound of an average token."""
+"""How much a word's log frequency counts against the sound of an average token."""
 _NEW_WORD = 1.5
-"""What each word costs besides, lest a rare one be heard as several common ones."""
+"""A penalty for each word, so that a rare word is not heard as several common ones."""
 _WORST_LOSS = 1.5
-"""Nats for each phone by which words, with their cost, may trail the learned form and still stand for it."""
+"""Words stand for a learned form only if they fit worse by less than this for each phone."""
 _ENGLISH_LOSS, _ONE_WORD = 0.7, 2.0
-"""English forms lose less than the first for each phone on average, beyond the cost of a common word."""
+"""Speech is English if its words lose less than the first for each phone, beyond the second for each form."""
 _BEAM, _MOST_ACTIVE = 25.0, 1000
 _SWALLOWED, _SWALLOWING = ("T", "D", "V"), -0.7
 """Phones that speakers leave off the end of a word, and the weight of doing so."""
 
 
 def dictionary_words(
-    matcher: SoundMatcher, tokens: Mapping[Entry, Sequence[Window]]
-) -> dict[Entry, Wording | None]:
+    matcher: SoundMatcher, tokens: Mapping[LexicalEntry, Sequence[Window]]
+) -> dict[LexicalEntry, Wording | None]:
     """None where no words fit an entry's tokens nearly as well as its form does.
 
     Some English words come near to any sound. If they fit badly on the whole, the speech is in another
@@ -50,7 +50,7 @@ def dictionary_words(
 
 
 def _best_words(matcher: SoundMatcher, form: Form, tokens: Sequence[Window]) -> tuple[Wording | None, float]:
-    """And the nats by which they trail the form."""
+    """The words that fit the tokens best, and how much worse they fit than the form does."""
     chain, average = matcher.spell(form), _average_token(matcher, form, tokens)
     space, moves = _word_loop()
     own = average[np.arange(len(average)), chain[fill_span(average, chain, chain)]].sum()

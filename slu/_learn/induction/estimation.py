@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import log
 
-from slu._learn.induction.alignment import Alignment, Entry, Form, Frame, Morphemes, Window
+from slu._learn.induction.alignment import Alignment, Form, LexicalEntry, Morphemes, Predicate, Window
 from slu._learn.induction.association import association
 from slu._learn.induction.matchers.base import Matcher
 from slu._learn.induction.routes import Link, Network
@@ -19,10 +19,10 @@ def dependable(alignments: Sequence[Alignment]) -> list[Alignment]:
 
 
 def trust_dependable(alignments: Sequence[Alignment]) -> list[Alignment]:
-    """Also trust the better half of each morpheme's and frame's alignments, lest a hard one go unlearned."""
+    """Also trust the better half of each morpheme's and predicate's alignments, so that all are learned."""
     users: defaultdict[object, list[int]] = defaultdict(list)
     for place, alignment in enumerate(alignments):
-        for owner in (alignment.candidate.frame, *(token.entry for token in alignment.morphemes)):
+        for owner in (alignment.candidate.predicate, *(token.entry for token in alignment.morphemes)):
             users[owner].append(place)
     kept = {place for place, alignment in enumerate(alignments) if alignment.trusted}
     for places in users.values():
@@ -32,7 +32,7 @@ def trust_dependable(alignments: Sequence[Alignment]) -> list[Alignment]:
 
 def weigh_morphemes(alignments: Sequence[Alignment], morphemes: Morphemes) -> Morphemes:
     """The lexical level: each entry's log association. One that lost all its tokens is dropped."""
-    together: defaultdict[Entry, float] = defaultdict(float)
+    together: defaultdict[LexicalEntry, float] = defaultdict(float)
     form_counts: defaultdict[Form, float] = defaultdict(float)
     for alignment in alignments:
         for token in alignment.morphemes:
@@ -50,25 +50,30 @@ def weigh_morphemes(alignments: Sequence[Alignment], morphemes: Morphemes) -> Mo
 
 
 def find_carriers(
-    matcher: Matcher, alignments: Sequence[Alignment], known: Sequence[Entry]
-) -> tuple[list[Entry], list[Alignment]]:
-    """Cluster what the morphemes leave unexplained, frame by frame, and put the carriers in their places."""
+    matcher: Matcher, alignments: Sequence[Alignment], known: Sequence[LexicalEntry]
+) -> tuple[list[LexicalEntry], list[Alignment]]:
+    """Cluster what the morphemes leave unexplained into each predicate's carriers, and place those."""
     gaps = [
         [gap for _, gap, _ in alignment.gaps(matcher.heard[alignment.utterance].length)]
         for alignment in alignments
     ]
-    by_frame: defaultdict[Frame, list[Window]] = defaultdict(list)
+    by_predicate: defaultdict[Predicate, list[Window]] = defaultdict(list)
     for alignment, own in zip(alignments, gaps, strict=True):
-        by_frame[alignment.candidate.frame] += own
+        by_predicate[alignment.candidate.predicate] += own
     known_forms: defaultdict[object, list[Form]] = defaultdict(list)
     for entry in known:
         known_forms[entry.owner].append(entry.form)
-    forms = {frame: matcher.carriers(windows, known_forms[frame]) for frame, windows in by_frame.items()}
+    forms = {
+        predicate: matcher.carriers(windows, known_forms[predicate])
+        for predicate, windows in by_predicate.items()
+    }
     filled = []
     for alignment, own in zip(alignments, gaps, strict=True):
-        frame, scores = alignment.candidate.frame, matcher.scores(alignment.utterance)
-        possible = matcher.possible_carriers(alignment.utterance) or forms[frame]
-        network = Network(matcher, [Link(Entry(frame, form), -_CARRIER_TOKEN) for form in possible])
+        predicate, scores = alignment.candidate.predicate, matcher.scores(alignment.utterance)
+        possible = matcher.possible_carriers(alignment.utterance) or forms[predicate]
+        network = Network(
+            matcher, [Link(LexicalEntry(predicate, form), -_CARRIER_TOKEN) for form in possible]
+        )
         routes = [
             network.search(scores[gap.start : gap.end], gap.start) for gap in own if gap.end > gap.start
         ]
@@ -77,7 +82,7 @@ def find_carriers(
     return used_carriers(filled), filled
 
 
-def used_carriers(alignments: Sequence[Alignment]) -> list[Entry]:
+def used_carriers(alignments: Sequence[Alignment]) -> list[LexicalEntry]:
     return list(
         dict.fromkeys(
             token.entry for alignment in alignments for token in alignment.tokens if not token.slots

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from slu._learn.induction.aligner import Aligner, with_trust
-from slu._learn.induction.alignment import Alignment, Entry, Form, Morphemes, Referent
+from slu._learn.induction.alignment import Alignment, Form, LexicalEntry, Morphemes, Referent
 from slu._learn.induction.candidates import Contexts
 from slu._learn.induction.companions import reframed
 from slu._learn.induction.estimation import dependable, find_carriers, used_carriers, weigh_morphemes
@@ -21,7 +21,7 @@ _RESELECTED = 2
 
 
 class Learner:
-    """The forms of some referents may be `given`. One that is given none has no words of its own."""
+    """The forms of some referents may be `given`. A referent that is given no form is never said."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class Learner:
             for referent, forms in (given or {}).items()
         }
         self.morphemes: Morphemes = {}
-        self.carriers: list[Entry] = []
+        self.carriers: list[LexicalEntry] = []
         self.unspoken: list[Referent] = []
         self.alignments: list[Alignment] = []
         self.syntax: Syntax | None = None
@@ -81,7 +81,7 @@ class Learner:
         self.morphemes = {
             referent: {}
             if doubting and is_accidental(referent, self._seeds)
-            else {Entry(referent, form): 0.0 for form in found.forms}
+            else {LexicalEntry(referent, form): 0.0 for form in found.forms}
             for referent, found in self._seeds.items()
             if referent not in self.unspoken
         }

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slu._learn.induction.alignment import Entry, Slots, Token
+from slu._learn.induction.alignment import LexicalEntry, Slots, Token
 from slu._learn.induction.kernels import POSSIBLE, best_route
 from slu._learn.induction.matchers.base import Matcher
 from slu._types import Floats
 
 
 class Link(NamedTuple):
-    entry: Entry
+    entry: LexicalEntry
     weight: float
     source: int = 0
     target: int = 0

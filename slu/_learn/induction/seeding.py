@@ -7,7 +7,9 @@ looks for each in a sample of utterances, and the one that best separates the re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
+from itertools import chain, groupby
+from operator import itemgetter
 from statistics import median
 
 import numpy as np
@@ -30,11 +32,11 @@ _UNSPOKEN_LIFT = 0.25
 _UNSPOKEN_EXAMPLES = 10
 _WEAK = 0.6
 _MOST_EXPECTED = 0.55
-"""A value with few rivals in its slot is still told from the utterances that lack the slot."""
+"""The cap on a value's expected share, so that one with few rivals in its slot can still stand out."""
 _FURTHER_LIFT = 0.8
 """A further form must nearly always come with its referent."""
 _FURTHER_ASSOCIATION = 0.3
-"""And where contexts are certain, it must account for much of what the earlier forms missed."""
+"""If contexts are certain, a further form must also account for this much of what the others missed."""
 _INCUMBENT = 0.03
 """A form keeps its place unless another's association is higher by this."""
 
@@ -43,7 +45,7 @@ _INCUMBENT = 0.03
 class Seed:
     forms: tuple[Form, ...]
     association: float
-    """Of all the forms together."""
+    """The association of all the forms together."""
     chance: float
     """The association of a form that is heard everywhere."""
     hits: int
@@ -82,7 +84,6 @@ class _Sample:
         )
         self._windows: list[Window] = []
         self._owners: list[int] = []
-        self._ngrams: list[tuple[Form, ...]] = []
         for row, utterance in enumerate(positives + negatives):
             edges = [0, *(edge for span in taken.get(utterance, ()) for edge in span[1:])]
             edges.append(matcher.heard[utterance].length)
@@ -90,8 +91,17 @@ class _Sample:
             free = [window for window in free if window.end > window.start] or free[:1]
             self._windows += free
             self._owners += [row] * len(free)
-            self._ngrams.append(tuple(dict.fromkeys(chain.from_iterable(map(matcher.ngrams, free)))))
-        self._frequency = Counter(chain.from_iterable(self._ngrams))
+
+    @cached_property
+    def _ngrams(self) -> list[tuple[Form, ...]]:
+        """[utterance]: the forms that it proposes."""
+        rows = groupby(zip(self._owners, self._windows, strict=True), itemgetter(0))
+        own = (chain.from_iterable(self._matcher.ngrams(window) for _, window in row) for _, row in rows)
+        return [tuple(dict.fromkeys(ngrams)) for ngrams in own]
+
+    @cached_property
+    def _frequency(self) -> Counter[Form]:
+        return Counter(chain.from_iterable(self._ngrams))
 
     def propose(self, wanted: Sequence[bool]) -> list[Form]:
         together = Counter(
@@ -171,7 +181,7 @@ def seed(
 
 
 def _clearest_in_the_open(whole: _Sample, forms: Sequence[Form], merits: Sequence[float]) -> int:
-    """Once "open the blinds" is taken, "blinds" seems to mean closed as surely as "close" does."""
+    """Judge the best forms on whole utterances too. With "open" taken, "blinds" would seem to mean closed."""
     leading = sorted(range(len(forms)), key=merits.__getitem__, reverse=True)[:_LEADING]
     separations = whole.separations(whole.spot([forms[place] for place in leading]), whole.present)
     totals = [merits[n] + _OPEN_WEIGHT * s.association for n, s in zip(leading, separations, strict=True)]

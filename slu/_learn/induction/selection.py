@@ -5,24 +5,63 @@ stands among theirs. So order teaches the short words that association alone can
 says which sound is the referent's, and description length says how far that sound reaches.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import log
 
 import numpy as np
 
-from slu._learn.induction.alignment import Alignment, Form, Referent, Window
+from slu._learn.induction.alignment import Alignment, Form, LexicalEntry, Referent, Slots, Window
 from slu._learn.induction.candidates import Contexts
 from slu._learn.induction.matchers.base import Matcher
 from slu._learn.induction.matchers.spoken import SpokenMatcher
-from slu._learn.induction.neighbours import Neighbours
 from slu._learn.induction.routes import Link
 from slu._learn.induction.seeding import Seed, seed
 from slu._learn.induction.syntax import Syntax
 
+_ANYWHERE = 0.1
+"""The chance of a carrier beside a slot where it was never heard."""
+_HEAD_START = 0.8
+"""A bonus for each phone of a usual carrier. Without it, a form fitted to these very tokens would win."""
 _SURE = 0.6
-"""From this strength, a referent's tokens are closed even to stronger ones."""
+"""The tokens of a referent this strong cannot be taken, even by a stronger one."""
 _OUT_OF_PLACE = -2.5
 """A slot is not sought in a gap whose order weight trails its best gap's by this much."""
+
+
+class Neighbours:
+    def __init__(self, alignments: Sequence[Alignment]) -> None:
+        self._alignments = {alignment.utterance: alignment for alignment in alignments}
+        self._tokens: defaultdict[Slots, Counter[object]] = defaultdict(Counter)
+        self._beside: defaultdict[LexicalEntry, Counter[tuple[Slots, object]]] = defaultdict(Counter)
+        self._uses = Counter(token.entry for each in alignments for token in each.tokens if not token.slots)
+        for tokens in (alignment.tokens for alignment in alignments):
+            for place, token in enumerate(tokens):
+                if token.slots:
+                    self._tokens[token.slots][token.entry.owner] += 1
+                    for other in tokens[max(place - 1, 0) : place + 2]:
+                        if not other.slots:
+                            self._beside[other.entry][token.slots, token.entry.owner] += 1
+
+    def carriers(self, referent: Referent) -> list[Link]:
+        """The carriers mostly heard away from the referent, weighted by their chance beside its rivals."""
+        slots = {slots for slots, tokens in self._tokens.items() if referent in tokens}
+        rivals = sum(self._tokens[each].total() - self._tokens[each][referent] for each in slots)
+        links = []
+        for carrier, uses in self._uses.items():
+            beside = [
+                (owner == referent, n) for (at, owner), n in self._beside[carrier].items() if at in slots
+            ]
+            own, others = (sum(n for is_own, n in beside if is_own == side) for side in (True, False))
+            if uses - own >= max(2, own / 2):
+                chance = min(2 * (others + 2 * _ANYWHERE) / (rivals + 2), 1)
+                links.append(Link(carrier, log(chance) + _HEAD_START * chance * len(carrier.form)))
+        return links
+
+    def values(self, referent: Referent, utterance: int) -> list[Link]:
+        morphemes = self._alignments[utterance].morphemes if utterance in self._alignments else ()
+        return [Link(token.entry, 0.0) for token in morphemes if token.entry.owner != referent]
 
 
 class Selection:
@@ -76,7 +115,9 @@ class Selection:
         weights = np.array(
             [
                 [
-                    self._syntax.order_weight(alignment.candidate.frame, [*order[:at], slots, *order[at:]])
+                    self._syntax.order_weight(
+                        alignment.candidate.predicate, [*order[:at], slots, *order[at:]]
+                    )
                     for at in range(len(gaps))
                 ]
                 for slots in own

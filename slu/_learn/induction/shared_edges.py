@@ -10,7 +10,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from slu._learn.induction.alignment import Alignment, Entry, Form, Frame, Referent, Slots, Token, Window
+from slu._learn.induction.alignment import (
+    Alignment,
+    Form,
+    LexicalEntry,
+    Predicate,
+    Referent,
+    Slots,
+    Token,
+    Window,
+)
 from slu._learn.induction.matchers.spoken import SpokenMatcher, spread
 
 _NEARLY_ALL = 0.8
@@ -41,21 +50,21 @@ def without_shared_edges(
 
 def _has_one_neighbour(alignments: Sequence[Alignment], slots: Slots, side: int) -> bool:
     """Where the sentence can go on in several ways, as after "dark roast", the value ends in a real place."""
-    neighbours: defaultdict[Frame, Counter[Slots]] = defaultdict(Counter)
+    neighbours: defaultdict[Predicate, Counter[Slots]] = defaultdict(Counter)
     for alignment in alignments:
         order = [(), *(token.slots for token in alignment.morphemes[::side])]
         if slots in order:
-            neighbours[alignment.candidate.frame][order[order.index(slots) - 1]] += 1
+            neighbours[alignment.candidate.predicate][order[order.index(slots) - 1]] += 1
     usual = sum(max(counts.values()) for counts in neighbours.values())
     return usual >= _NEARLY_ALL * sum(counts.total() for counts in neighbours.values())
 
 
 def _best_edge(
-    matcher: SpokenMatcher, tokens: Mapping[Entry, Sequence[Window]], side: int
-) -> tuple[Form, dict[Entry, Form]]:
+    matcher: SpokenMatcher, tokens: Mapping[LexicalEntry, Sequence[Window]], side: int
+) -> tuple[Form, dict[LexicalEntry, Form]]:
     """The edge that saves most, and what it leaves of each form that has it. There may be none."""
 
-    def split(edge: Form, entry: Entry) -> tuple[float, Form]:
+    def split(edge: Form, entry: LexicalEntry) -> tuple[float, Form]:
         """What is saved if the edge replaces the start of the form, and what is then left of the form."""
         cores = [entry.form[::side][cut:] for cut in range(1, len(entry.form) - _SHORTEST + 1)]
         if not cores:
@@ -89,7 +98,7 @@ def _divided(
     alignment: Alignment,
     slots: Slots,
     edge: Form,
-    cores: Mapping[Entry, Form],
+    cores: Mapping[LexicalEntry, Form],
     side: int,
 ) -> Alignment:
     tokens = []
@@ -98,7 +107,7 @@ def _divided(
             tokens.append(token)
             continue
         parts = [
-            (Entry(alignment.candidate.frame, edge), ()),
+            (LexicalEntry(alignment.candidate.predicate, edge), ()),
             (token.entry._replace(form=cores[token.entry]), slots),
         ]
         (first, first_slots), (second, second_slots) = parts[::side]

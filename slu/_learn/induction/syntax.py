@@ -1,4 +1,4 @@
-"""The pattern and mapping levels of section 5.3.3: a frame's carriers, and which slot comes where.
+"""The pattern and mapping levels of section 5.3.3: a predicate's carriers, and which slot comes where.
 
 The thesis counts whole patterns. Counting carriers beside their neighbours, and slots in pairs, lets an
 utterance draw on every pattern that shares a part with it.
@@ -9,30 +9,30 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import log
 
-from slu._learn.induction.alignment import Alignment, Candidate, Entry, Form, Frame, Role, Slots
+from slu._learn.induction.alignment import Alignment, Candidate, Form, LexicalEntry, Predicate, Role, Slots
 from slu._learn.induction.candidates import Contexts
 from slu._learn.induction.matchers.base import Matcher
 
-_Place = tuple[Frame, bool, Slots]
-"""A frame's gap, known by its left (False) or right (True) neighbour."""
+_Place = tuple[Predicate, bool, Slots]
+"""A predicate's gap, known by its left (False) or right (True) neighbour."""
 
 _PATTERN_EVIDENCE = 12.0
-"""Every carrier votes for the frame that already has it, so the pattern's own vote must be weighty."""
+"""Every carrier votes for the predicate that already has it, so the pattern's own vote must be weighty."""
 _UNSHARED = 0.01
 """The count left to a carrier that no other utterance has."""
 
 
-def _carriers_by_place(alignment: Alignment) -> Iterator[tuple[_Place, list[Entry]]]:
-    frame = alignment.candidate.frame
+def _carriers_by_place(alignment: Alignment) -> Iterator[tuple[_Place, list[LexicalEntry]]]:
+    predicate = alignment.candidate.predicate
     left: Slots = ()
-    between: list[Entry] = []
+    between: list[LexicalEntry] = []
     for token in (*alignment.tokens, None):
         if token is not None and not token.slots:
             between.append(token.entry)
             continue
         right = token.slots if token else ()
-        yield (frame, False, left), between
-        yield (frame, True, right), between
+        yield (predicate, False, left), between
+        yield (predicate, True, right), between
         left, between = right, []
 
 
@@ -46,7 +46,7 @@ class Syntax:
         self._own: defaultdict[int, dict[_Place, dict[Form, float]]] = defaultdict(dict)
         self._pattern_offers: defaultdict[tuple[Form, ...], Counter[str | None]] = defaultdict(Counter)
         for alignment in alignments:
-            intent, share = alignment.candidate.frame.intent, alignment.share
+            intent, share = alignment.candidate.predicate.intent, alignment.share
             self._chosen[intent] += share
             for first, second in combinations(alignment.morphemes, 2):
                 self._before[intent, first.slots, second.slots] += share
@@ -63,9 +63,9 @@ class Syntax:
                 {None, *(meaning.intent for meaning in contexts.meanings[utterance])}
             )
 
-    def frame_weight(self, frame: Frame) -> float:
+    def predicate_weight(self, predicate: Predicate) -> float:
         """How likely an intent is to be what was said, given that it is in the context."""
-        return log((self._chosen.get(frame.intent, 0.0) + 1) / (self._offers[frame.intent] + 2))
+        return log((self._chosen.get(predicate.intent, 0.0) + 1) / (self._offers[predicate.intent] + 2))
 
     def _precedence(self, intent: str, first: Slots, second: Slots) -> float:
         forwards, backwards = (
@@ -74,33 +74,34 @@ class Syntax:
         )
         return (forwards + 0.5) / (forwards + backwards + 1)
 
-    def order_weight(self, frame: Frame, order: Sequence[Slots]) -> float:
+    def order_weight(self, predicate: Predicate, order: Sequence[Slots]) -> float:
         """The mapping's weight: 0 for the usual order, less for each pair of slots against it."""
-        chances = (self._precedence(frame.intent, a, b) for a, b in combinations(order, 2))
+        chances = (self._precedence(predicate.intent, a, b) for a, b in combinations(order, 2))
         return sum(log(chance / max(chance, 1 - chance)) for chance in chances)
 
     def usual_order(self, candidate: Candidate) -> tuple[Role, ...]:
         def lead(role: Role) -> float:
             return sum(
-                self._precedence(candidate.frame.intent, role.slots, other.slots) for other in candidate.roles
+                self._precedence(candidate.predicate.intent, role.slots, other.slots)
+                for other in candidate.roles
             )
 
         return tuple(sorted(candidate.roles, key=lead, reverse=True))
 
-    def pattern_weight(self, frame: Frame, pattern: tuple[Form, ...]) -> float:
-        """P(frame | pattern), by the contexts it was heard in: this tells a frame from its companion."""
+    def pattern_weight(self, predicate: Predicate, pattern: tuple[Form, ...]) -> float:
+        """The weight of P(predicate | pattern). It tells apart intents that are always offered together."""
         offers = self._pattern_offers.get(pattern)
-        return _PATTERN_EVIDENCE * log((offers[frame.intent] + 1) / (offers[None] + 1)) if offers else 0.0
+        return _PATTERN_EVIDENCE * log((offers[predicate.intent] + 1) / (offers[None] + 1)) if offers else 0.0
 
     def carriers(
-        self, frame: Frame, left: Slots, right: Slots, utterance: int, among: Sequence[Form] | None
-    ) -> dict[Entry, float]:
+        self, predicate: Predicate, left: Slots, right: Slots, utterance: int, among: Sequence[Form] | None
+    ) -> dict[LexicalEntry, float]:
         """The carriers that other utterances have beside either neighbour, with their log chances."""
         chances: dict[Form, float] = {}
         own = self._own.get(utterance, {})
-        for place in (frame, False, left), (frame, True, right):
+        for place in (predicate, False, left), (predicate, True, right):
             counts, own_counts = self._carriers.get(place, {}), own.get(place, {})
             for form in counts if among is None else filter(counts.__contains__, among):
                 shared = max(counts[form] - own_counts.get(form, 0.0), _UNSHARED)
                 chances[form] = chances.get(form, 0.0) + min(shared / (self._gaps[place] + 1), 1.0) / 2
-        return {Entry(frame, form): log(chance) for form, chance in chances.items()}
+        return {LexicalEntry(predicate, form): log(chance) for form, chance in chances.items()}

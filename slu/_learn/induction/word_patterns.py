@@ -1,14 +1,14 @@
-"""The final patterns of text: every word is kept, and a pattern must express its frame (definition 11)."""
+"""The final patterns of text. Each keeps all its words, and must express its predicate (definition 11)."""
 
 from collections import Counter
 from dataclasses import replace
 
-from slu._learn.induction.alignment import Alignment, Entry, Form, Token, Window
+from slu._learn.induction.alignment import Alignment, Form, LexicalEntry, Token, Window
 from slu._learn.induction.association import association
 from slu._learn.induction.learner import Learner
 
 _RIVAL_RATIO = 3.0
-"""A pattern is given up where the same words go with another frame or mapping this much more strongly."""
+"""A pattern is given up where the same words go with another predicate or mapping this much more strongly."""
 
 
 def whole_patterns(learner: Learner) -> list[Alignment]:
@@ -16,9 +16,9 @@ def whole_patterns(learner: Learner) -> list[Alignment]:
     alignments, patterns = [], []
     for alignment in learner.alignments:
         gaps = [gap for _, gap, _ in alignment.gaps(matcher.heard[alignment.utterance].length)]
-        frame = alignment.candidate.frame
+        predicate = alignment.candidate.predicate
         carriers = [
-            Token(Entry(frame, matcher.units(gap)), (), gap.start, gap.end)
+            Token(LexicalEntry(predicate, matcher.units(gap)), (), gap.start, gap.end)
             for gap in gaps
             if gap.end > gap.start
         ]
@@ -36,8 +36,8 @@ def whole_patterns(learner: Learner) -> list[Alignment]:
 
 
 def _expressing(alignments: list[Alignment], patterns: list[tuple[Form, ...]]) -> list[bool]:
-    """Compares only identical sentences, since "set X" may mean one thing for each kind of X."""
-    readings = [(a.candidate.frame, tuple(token.slots for token in a.morphemes)) for a in alignments]
+    """Whether each pattern expresses its predicate. Only identical sentences are compared."""
+    readings = [(a.candidate.predicate, tuple(token.slots for token in a.morphemes)) for a in alignments]
     together = Counter(zip(patterns, readings, strict=True))
     pattern_counts, reading_counts = Counter(patterns), Counter(readings)
     strengths = [
@@ -64,7 +64,7 @@ def _firm_forms(learner: Learner) -> list[Form]:
 
 
 def _hiding(learner: Learner, alignments: list[Alignment]) -> set[int]:
-    """Which have a value's name in a carrier: it suggests that the context lacked the right meaning."""
+    """The alignments that have a value's words in a carrier. Their context may lack the right meaning."""
     carriers = [
         (number, Window(alignment.utterance, token.start, token.end))
         for number, alignment in enumerate(alignments)

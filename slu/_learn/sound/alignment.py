@@ -12,7 +12,7 @@ import numpy as np
 from slu._acoustics.scoring import ANY_WORD, PAUSE, Scorer, StateTable
 from slu._acoustics.statistics import Layout, Statistics, WordKey, WordSums
 from slu._alignment_record import AlignedSpan
-from slu._decode.adapted import Vocabulary
+from slu._decode.adapted import SearchGrammar
 from slu._decode.confidence import Judge
 from slu._decode.decoder import THRESHOLD
 from slu._decode.evidence import misfit, unexplained, visits
@@ -89,7 +89,7 @@ class Aligner:
 
     def __init__(
         self,
-        vocabulary: Vocabulary,
+        vocabulary: SearchGrammar,
         acoustics: Acoustics,
         folds: Mapping[Take, int],
         unrecorded: Iterable[Phones] = (),

@@ -19,7 +19,7 @@ from slu._grammar.corrections import with_corrections
 from slu._grammar.graph import Arc, Graph
 from slu._grammar.lexicon import MAX_PHONES
 from slu._grammar.walking import grammar_words
-from slu._learn.induction.export import phones_of, plain_spelling
+from slu._learn.induction.patterns import phones_of, plain_spelling
 from slu._learn.sound.alignment import AlignedWord, NearMiss, Outcome, aligned_words, estimate
 from slu._learn.sound.takes import Take
 from slu._model.parts import Acoustics, ModelParts

@@ -21,9 +21,9 @@ from slu._decode.decoder import THRESHOLD
 from slu._errors import SluError
 from slu._grammar.lexicon import Lexicon
 from slu._learn.holding_out import estimate as estimate_accuracy
+from slu._learn.induced import fit_of, with_patterns, with_words
 from slu._learn.induction.candidates import Contexts
 from slu._learn.induction.settings import LearnerSettings
-from slu._learn.lesson import fit_of, with_patterns, with_words
 from slu._learn.sound.alignment import AlignedWord, Aligner, ForcedAlignment, Outcome, estimate
 from slu._learn.sound.corrections import (
     acoustics_of,
@@ -142,7 +142,9 @@ class _Loop:
             for take in self._takes
             if not take.example.meanings or (take.label and self._labels_are_sure)
         ]
-        parts, final = self._insist(with_statistics(parts, statistics), [t for t in sure if t not in doubted])
+        parts, final = self._insist(
+            with_statistics(parts, statistics), {take: outcomes[take] for take in sure if take not in doubted}
+        )
         records = [
             self._record(take, outcomes[take], final.get(take), trusted.get(take)) for take in self._takes
         ]
@@ -260,10 +262,14 @@ class _Loop:
                 words = ({word.name: (word.key.phones,)} for word in forced.words)
                 self._proposals[take] = Proposal(forced.pattern, reduce(with_words, words, _NO_WORDS))
 
-    def _insist(self, parts: ModelParts, takes: Sequence[Take]) -> tuple[ModelParts, _Outcomes]:
+    def _insist(self, parts: ModelParts, held_out: _Outcomes) -> tuple[ModelParts, _Outcomes]:
         """Make the model read these takes as they are labelled. Each time that one fails, it may add more."""
         failures = Counter[Take]()
-        outcomes = self._decoded(parts, takes)
+        # A take that is safely right without its own frames is right with them.
+        unsure = [
+            take for take, own in held_out.items() if not (take.label and _is_right(take, own, _SAFELY_RIGHT))
+        ]
+        outcomes = {**held_out, **self._decoded(parts, unsure)}
         for turn in range(_MOST_REMEDIES):
             least = THRESHOLD if turn else _SAFELY_RIGHT
             failed = {take: own for take, own in outcomes.items() if not _is_right(take, own, least)}
@@ -271,7 +277,7 @@ class _Loop:
                 break
             parts = with_remedies(parts, failed, failures, {take.digest for take in self._takes})
             failures.update(failed.keys())
-            outcomes = self._decoded(parts, takes)
+            outcomes = self._decoded(parts, list(held_out))
         return parts, outcomes
 
     def _decoded(self, parts: ModelParts, takes: Sequence[Take]) -> _Outcomes:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slu._acoustics.scoring import ANY_WORD
-from slu._decode.adapted import Vocabulary
+from slu._decode.adapted import SearchGrammar
 from slu._grammar.graph import Graph
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.meanings import forms_of, restrict_to_meaning
@@ -20,17 +20,16 @@ from slu._grammar.merging import extend_slot, slots_of
 from slu._grammar.rewriting import Weighted, in_order, one_of
 from slu._grammar.tree import Grammar, Tagged, ValueTag, Word
 from slu._language.codes import ENGLISH, base_language
-from slu._learn.induction.alignment import Entry, Form, Referent, Window
+from slu._learn.induced import with_words
+from slu._learn.induction.alignment import Form, LexicalEntry, Referent, Window
 from slu._learn.induction.candidates import Contexts
 from slu._learn.induction.dictionary_words import dictionary_words
 from slu._learn.induction.estimation import dependable
-from slu._learn.induction.export import Wording, frames_with_slots, name_entries, to_pattern
 from slu._learn.induction.learner import Learner
 from slu._learn.induction.matchers.sound import SoundMatcher
-from slu._learn.induction.patterns import Pattern
+from slu._learn.induction.patterns import Pattern, Wording, name_entries, predicates_with_slots, to_pattern
 from slu._learn.induction.settings import LearnerSettings
 from slu._learn.induction.shared_edges import without_shared_edges
-from slu._learn.lesson import with_words
 from slu._learn.sound.alignment import AlignedWord
 from slu._learn.sound.takes import Take
 from slu._meaning import Meaning, Value, value_key
@@ -54,7 +53,7 @@ class Proposal(NamedTuple):
 
 
 def induce(
-    takes: Sequence[Take], settings: LearnerSettings, known: Vocabulary | None
+    takes: Sequence[Take], settings: LearnerSettings, known: SearchGrammar | None
 ) -> dict[Take, Proposal]:
     """Segment, seed, and align bottom-up and top-down. A take that fits no candidate gets no proposal."""
     matcher, contexts = _matcher(takes), Contexts([take.example.meanings for take in takes])
@@ -63,14 +62,18 @@ def induce(
     learner.run()
     alignments = [alignment for alignment in dependable(learner.alignments) if alignment.tokens]
     alignments = without_shared_edges(matcher, alignments, keep=given)
-    tokens: defaultdict[Entry, list[Window]] = defaultdict(list)
+    tokens: defaultdict[LexicalEntry, list[Window]] = defaultdict(list)
     for alignment in alignments:
         for token in alignment.tokens:
             tokens[token.entry].append(Window(alignment.utterance, token.start, token.end))
-    worded = {Entry(referent, form): words for referent, own in given.items() for form, words in own.items()}
+    worded = {
+        LexicalEntry(referent, form): words for referent, own in given.items() for form, words in own.items()
+    }
     named = _named(matcher, {e: own for e, own in tokens.items() if e not in worded}, settings) | worded
     wordings = {entry: named[entry] for entry in sorted(tokens, key=lambda entry: -len(tokens[entry]))}
-    spellings, lexicon = name_entries(wordings, known.lexicon if known else {}, frames_with_slots(alignments))
+    spellings, lexicon = name_entries(
+        wordings, known.lexicon if known else {}, predicates_with_slots(alignments)
+    )
     return {
         takes[alignment.utterance]: Proposal(
             to_pattern(alignment, spellings),
@@ -118,14 +121,14 @@ def _matcher(takes: Sequence[Take]) -> SoundMatcher:
 
 
 def _named(
-    matcher: SoundMatcher, tokens: Mapping[Entry, Sequence[Window]], settings: LearnerSettings
-) -> dict[Entry, Wording | None]:
+    matcher: SoundMatcher, tokens: Mapping[LexicalEntry, Sequence[Window]], settings: LearnerSettings
+) -> dict[LexicalEntry, Wording | None]:
     is_english = base_language(settings.language) == ENGLISH
     return dictionary_words(matcher, tokens) if is_english else dict.fromkeys(tokens)
 
 
 def _given_forms(
-    matcher: SoundMatcher, contexts: Contexts, known: Vocabulary
+    matcher: SoundMatcher, contexts: Contexts, known: SearchGrammar
 ) -> dict[Referent, Mapping[Form, Wording]]:
     """The known forms that are heard here. Without one, a single take cannot show where its value is."""
     forms: defaultdict[Referent, dict[Form, Wording]] = defaultdict(dict)
@@ -170,9 +173,11 @@ def _extended(grammar: Grammar, forms: Sequence[tuple[_Filling, Value, Sequence[
     return grammar
 
 
-def _entry(matcher: SoundMatcher, referent: str, windows: Sequence[Window]) -> tuple[Entry, list[Window]]:
+def _entry(
+    matcher: SoundMatcher, referent: str, windows: Sequence[Window]
+) -> tuple[LexicalEntry, list[Window]]:
     """The form that fits all the windows, and its span in each window that is long enough for it."""
     heard = [matcher.units(window) for window in windows]
     form = matcher.refine(heard[int(matcher.spot(heard, windows).clip(0).sum(1).argmax())], windows)
     spans = (matcher.locate(form, window) for window in windows)
-    return Entry(referent, form), [s for s in spans if s.end - s.start >= len(matcher.spell(form))]
+    return LexicalEntry(referent, form), [s for s in spans if s.end - s.start >= len(matcher.spell(form))]

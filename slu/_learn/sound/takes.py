@@ -22,7 +22,7 @@ from slu._corpus.problems import Problems
 from slu._errors import SluError
 from slu._example import Example
 from slu._learn.first_pass import first_pass
-from slu._learn.induction.matchers.base import Heard
+from slu._learn.induction.matchers.base import UnitString
 from slu._learn.induction.matchers.spoken import spread
 from slu._learn.induction.settings import LearnerSettings
 from slu._meaning import Meaning
@@ -54,7 +54,7 @@ class Take:
     """The take as other voices, rooms and noises would have made it. Each is evenly stretched."""
     speech: Ints
     """The frames that are left when the pauses are cut out. Forms are sought in these."""
-    heard: Heard
+    heard: UnitString
     """The phones of the first pass. Their positions count the frames of `speech`."""
 
     @property
@@ -152,14 +152,14 @@ class _Listener:
         return Take(example, digest, frames, noisy, *_first_pass(frames))
 
 
-def _first_pass(frames: Frames) -> tuple[Ints, Heard]:
+def _first_pass(frames: Frames) -> tuple[Ints, UnitString]:
     """The frames that hold speech, and the phones that a free loop hears in them."""
     states = free_phones(frames.phones, _PHONE_PENALTY)
     near_speech = np.convolve(SPOKEN[states], np.ones(2 * _PAUSE_MARGIN + 1))[_PAUSE_MARGIN:-_PAUSE_MARGIN]
     speech = np.flatnonzero(near_speech).astype(np.int32)
     units = (states[speech] // HALVES).tolist()
     runs = [list(run) for unit, run in groupby(range(len(units)), units.__getitem__) if unit < len(PHONES)]
-    return speech, Heard(
+    return speech, UnitString(
         tuple(units[run[0]] for run in runs), tuple(run[len(run) // 2] for run in runs), len(units)
     )
 
@@ -169,5 +169,5 @@ def _with_phones(take: Take, phones: Sequence[HeardPhone]) -> Take:
         take.frames.times[take.speech], [(each.start + each.end) / 2 for each in phones]
     )
     positions = tuple((middles - 1).clip(0).tolist())
-    heard = Heard(tuple(PHONE_INDEX[each.phone] for each in phones), positions, len(take.speech))
+    heard = UnitString(tuple(PHONE_INDEX[each.phone] for each in phones), positions, len(take.speech))
     return replace(take, heard=heard) if len(take.speech) and phones else take

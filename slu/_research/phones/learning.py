@@ -9,16 +9,16 @@ from slu._example import Example
 from slu._grammar.lexicon import Lexicon
 from slu._learn.alignment_learning import NO_TEMPLATES, learn_by_alignment
 from slu._learn.first_pass import first_pass
-from slu._learn.induction.alignment import Alignment, Entry, Form, Token, Window
+from slu._learn.induced import Induced
+from slu._learn.induction.alignment import Alignment, Form, LexicalEntry, Token, Window
 from slu._learn.induction.candidates import Contexts
 from slu._learn.induction.dictionary_words import dictionary_word
 from slu._learn.induction.estimation import trust_dependable
-from slu._learn.induction.export import Wording, name_entries, phones_of
 from slu._learn.induction.learner import Learner
 from slu._learn.induction.matchers.words import WordMatcher
+from slu._learn.induction.patterns import Wording, name_entries, phones_of
 from slu._learn.induction.settings import LearnerSettings
 from slu._learn.induction.word_patterns import whole_patterns
-from slu._learn.lesson import Lesson
 from slu._model.parts import ModelParts
 from slu._phones import parse_phones
 from slu._research.phones.matcher import PhoneStringMatcher
@@ -42,7 +42,7 @@ def learn_with_phones(
 ) -> ModelParts:
     """`learn_by_alignment`, for examples that are phones, or whose audio is to be judged by its phones."""
 
-    def learn_phones(own: Sequence[Example], known: Lexicon) -> Lesson:
+    def learn_phones(own: Sequence[Example], known: Lexicon) -> Induced:
         return _lesson(own, phone_strings(own, jobs, scheduler), settings, known)
 
     return learn_by_alignment(
@@ -67,7 +67,7 @@ def _lesson(
     strings: Sequence[Sequence[HeardPhone]],
     settings: LearnerSettings,
     known: Lexicon,
-) -> Lesson:
+) -> Induced:
     matcher = PhoneStringMatcher([tuple(heard.phone for heard in string) for string in strings])
     learner = Learner(matcher, Contexts([example.meanings for example in examples]), settings)
     learner.run()
@@ -77,7 +77,7 @@ def _lesson(
         alignments = [
             replace(a, trusted=a.trusted and bool(a.tokens)) for a in trust_dependable(learner.alignments)
         ]
-    heard: defaultdict[Entry, Counter[Form]] = defaultdict(Counter)
+    heard: defaultdict[LexicalEntry, Counter[Form]] = defaultdict(Counter)
     for alignment in alignments:
         for token in alignment.tokens:
             heard[token.entry][matcher.units(Window(alignment.utterance, token.start, token.end))] += (
@@ -96,7 +96,7 @@ def _lesson(
             strings[utterance][token.end - 1].end, 3
         )
 
-    return Lesson(examples, alignments, spellings, lexicon, locate)
+    return Induced(examples, alignments, spellings, lexicon, locate)
 
 
 def _wording(form: Form, variants: Counter[Form], known: Lexicon) -> Wording | None:
@@ -131,7 +131,7 @@ def _aligned_as_words(
         for token in alignment.tokens:
             words = sentence[token.start : token.end]
             for run in [words] if token.slots else [[word] for word in words]:
-                entry = Entry(token.entry.owner, tuple(phone for word in run for phone in word.form))
+                entry = LexicalEntry(token.entry.owner, tuple(phone for word in run for phone in word.form))
                 tokens.append(Token(entry, token.slots, run[0].place.start, run[-1].place.end))
         covered = sum(token.end - token.start for token in tokens)
         explained = covered >= _LEAST_COVERED * phones.heard[alignment.utterance].length

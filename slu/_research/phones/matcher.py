@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from slu._language.confusions import Confusions, phone_chances, usual_confusions
-from slu._learn.induction.alignment import Alignment, Entry, Form, Morphemes, Window
+from slu._learn.induction.alignment import Alignment, Form, LexicalEntry, Morphemes, Window
 from slu._learn.induction.association import separate
-from slu._learn.induction.matchers.base import Heard, Tuning
+from slu._learn.induction.matchers.base import Tuning, UnitString
 from slu._learn.induction.matchers.spoken import SpokenMatcher, spread
-from slu._learn.induction.neighbours import Neighbours
+from slu._learn.induction.selection import Neighbours
 from slu._phones import PHONE_INDEX
 from slu._types import Floats, Ints, Phones
 
@@ -43,7 +43,7 @@ class PhoneStringMatcher(SpokenMatcher):
     def __init__(self, strings: Sequence[Phones]) -> None:
         super().__init__(
             [
-                Heard(tuple(PHONE_INDEX[p] for p in phones), tuple(range(len(phones))), len(phones))
+                UnitString(tuple(PHONE_INDEX[p] for p in phones), tuple(range(len(phones))), len(phones))
                 for phones in strings
             ]
         )
@@ -72,7 +72,7 @@ class PhoneStringMatcher(SpokenMatcher):
         """
         tokens, neighbours = _tokens(self, alignments), Neighbours(alignments)
 
-        def best(entry: Entry) -> Entry:
+        def best(entry: LexicalEntry) -> LexicalEntry:
             own = tokens.get(entry)
             rivals = [token for other, its in tokens.items() if other.owner != entry.owner for token in its]
             if not own or not rivals:
@@ -95,7 +95,7 @@ class PhoneStringMatcher(SpokenMatcher):
         return scores
 
 
-def _tokens(matcher: SpokenMatcher, alignments: Sequence[Alignment]) -> dict[Entry, list[Window]]:
+def _tokens(matcher: SpokenMatcher, alignments: Sequence[Alignment]) -> dict[LexicalEntry, list[Window]]:
     """Where each morpheme was heard, with a margin that stops at the next morpheme."""
     tokens = defaultdict(list)
     for alignment in alignments:

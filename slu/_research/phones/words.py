@@ -1,7 +1,7 @@
 """Cut phone strings into words of one vocabulary, so that ambiguous contexts are settled as for text.
 
-An alignment must find every value of its candidate, and knows only its own frame's carriers. So a wrong
-candidate invents forms for itself, and two frames cannot tell that they claim the same words. Here the
+An alignment must find every value of its candidate, and knows only its own predicate's carriers. So a wrong
+candidate invents forms for itself, and two predicates cannot tell that they claim the same words. Here the
 learner's forms are pooled, kept only while they shorten the description of the strings, and read off with no
 candidate in mind.
 """
@@ -12,12 +12,12 @@ from math import log
 from statistics import median
 from typing import NamedTuple
 
-from slu._learn.induction.alignment import Entry, Form, Frame, Window
+from slu._learn.induction.alignment import Form, LexicalEntry, Predicate, Window
 from slu._learn.induction.learner import Learner
 from slu._learn.induction.matchers.spoken import SpokenMatcher, spread
 from slu._learn.induction.routes import Link, Network
 
-_ANY_FRAME = Frame("")
+_ANY_PREDICATE = Predicate("")
 _ROUNDS = 3
 _TOKENS_JUDGED = 24
 _OFFERED_BONUS = 3.0
@@ -58,7 +58,7 @@ def read_words(learner: Learner, matcher: SpokenMatcher) -> list[list[Word]]:
 
 def _links(counts: Counter[Form]) -> list[Link]:
     total = counts.total()
-    return [Link(Entry(_ANY_FRAME, form), log(count / total)) for form, count in counts.items()]
+    return [Link(LexicalEntry(_ANY_PREDICATE, form), log(count / total)) for form, count in counts.items()]
 
 
 def _favoured(link: Link, offered: set[Form]) -> Link:

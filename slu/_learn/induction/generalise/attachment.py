@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import log
 from typing import NamedTuple, TypeAlias
 
-from slu._learn.induction.generalise.evidence import tally
-from slu._learn.induction.generalise.shapes import Role, Shape
+from slu._learn.induction.generalise.shapes import Role, Shape, tally
 from slu._learn.induction.generalise.vocabularies import Words
 
 WORD_COST = 2.0

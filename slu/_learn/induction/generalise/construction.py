@@ -12,14 +12,21 @@ from slu._learn.induction.generalise.attachment import (
     cut_gaps,
     gaps_of,
 )
-from slu._learn.induction.generalise.evidence import NOISE_RATE, SMALL_CORPUS, is_credible, is_rare, tally
 from slu._learn.induction.generalise.families import Family
 from slu._learn.induction.generalise.layers import Layer, find_layers
 from slu._learn.induction.generalise.nesting import Bond
 from slu._learn.induction.generalise.phrases import Phrases, factor
 from slu._learn.induction.generalise.rulebook import Rulebook, in_order
-from slu._learn.induction.generalise.shapes import Role, total
-from slu._learn.induction.generalise.vocabularies import Vocabulary
+from slu._learn.induction.generalise.shapes import (
+    NOISE_RATE,
+    SMALL_CORPUS,
+    Role,
+    is_credible,
+    is_rare,
+    tally,
+    total,
+)
+from slu._learn.induction.generalise.vocabularies import ValueSet
 
 MOST_REQUIRED = 4
 """A free-order group is written out once for each required member, up to this many times."""
@@ -39,7 +46,7 @@ class ConstructionWriter:
     """Writes a family's layers, with the carriers and dependents of their roles."""
 
     def __init__(
-        self, family: Family, name: str, values: Mapping[Vocabulary, Expression], book: Rulebook
+        self, family: Family, name: str, values: Mapping[ValueSet, Expression], book: Rulebook
     ) -> None:
         self._family, self._name, self._values, self._book = family, name, values, book
         self._size = total(family.shapes)

@@ -9,18 +9,88 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from slu._learn.induction.generalise.evidence import MOST_NOISE, is_credible, is_rare, tally
-from slu._learn.induction.generalise.nesting import Bond, find_bonds, fold, strays
-from slu._learn.induction.generalise.phrasings import split_phrasings
-from slu._learn.induction.generalise.rivals import unmarked_rivals
-from slu._learn.induction.generalise.shapes import Role, Shape, role_counts, total
+from slu._learn.induction.generalise.nesting import Bond, displaced, find_bonds, fold
+from slu._learn.induction.generalise.shapes import (
+    MOST_NOISE,
+    Role,
+    Shape,
+    is_credible,
+    is_rare,
+    role_counts,
+    tally,
+    total,
+)
 
+MARKED_SHARE = 0.8
+"""A role is marked, as "from" marks an origin, if a word beside it gives it away this often."""
+LEAST_PHRASING = 4
+"""With fewer patterns on either side, two words could avoid each other by chance."""
+LEAST_SHARE = 0.1
+"""Nor is a small minority split off, which also keeps the pairs to be tried few."""
 FEW_ORDERS = 3
 """So many orders of the required roles are always listed one by one."""
 UNHEARD_ORDERS = 0.1
 """Beyond that, order is free if the Good-Turing chance of a new one is above this."""
 OWN_WORDS = 2
 """A rare shape with this many carrier words found in no common one is a phrasing, not an accident."""
+
+
+def unmarked_rivals(shapes: Sequence[Shape]) -> set[Role]:
+    """The roles that share their vocabulary with another and that no neighbouring word marks."""
+    counts = role_counts(shapes)
+    sharers = tally((role.vocabulary, 1) for role in counts)
+    before, after = _given_away(shapes, after=False), _given_away(shapes, after=True)
+    return {
+        role
+        for role, count in counts.items()
+        if sharers[role.vocabulary] > 1 and max(before[role], after[role]) < MARKED_SHARE * count
+    }
+
+
+def _given_away(shapes: Sequence[Shape], *, after: bool) -> dict[Role, float]:
+    """How often the word on one side of each role points to it and not a rival, leaving that one use out."""
+    beside = tally(
+        ((role, gap[0 if after else -1]), shape.count)
+        for shape in shapes
+        for role, gap in zip(shape.roles, shape.gaps[1:] if after else shape.gaps, strict=False)
+        if gap
+    )
+    uses = tally(((role.vocabulary, word), count) for (role, word), count in beside.items())
+    given_away: dict[Role, float] = defaultdict(float)
+    for (role, word), count in beside.items():
+        if count - 1 > MARKED_SHARE * (uses[role.vocabulary, word] - 1):
+            given_away[role] += count
+    return given_away
+
+
+def split_phrasings(shapes: Sequence[Shape]) -> list[Sequence[Shape]]:
+    """Split where every pattern has just one of two words that stand in different gaps.
+
+    Mixing "open the blinds in the <room>" with "open the <room> blinds" would allow "open the <room>".
+    Shapes with optional roles stay together, since they need all the combinations that they can get.
+    """
+    if len({shape.roles for shape in shapes}) > 1:
+        return [shapes]
+    size = total(shapes)
+    counts = tally(
+        ((gap, word), shape.count)
+        for shape in shapes
+        for gap, words in enumerate(shape.gaps)
+        for word in dict.fromkeys(words)
+    )
+    least = max(LEAST_PHRASING, LEAST_SHARE * size)
+    common = [place for place, count in counts.items() if least <= count <= size - least]
+    for (gap, word), (other_gap, other) in combinations(common, 2):
+        if gap == other_gap:
+            continue
+        mixed = total(
+            shape for shape in shapes if (word in shape.gaps[gap]) == (other in shape.gaps[other_gap])
+        )
+        if is_rare(mixed, size):
+            having = [shape for shape in shapes if word in shape.gaps[gap]]
+            lacking = [shape for shape in shapes if word not in shape.gaps[gap]]
+            return split_phrasings(having) + split_phrasings(lacking)
+    return [shapes]
 
 
 @dataclass(frozen=True)
@@ -35,9 +105,9 @@ def find_families(shapes: Sequence[Shape]) -> list[Family]:
     """The families of the regular shapes, then those of the exceptions that deserve belief."""
     unmarked = unmarked_rivals(shapes)
     bonds = find_bonds(shapes, unmarked)
-    if all(strays(shape, bonds) for shape in shapes):
+    if all(displaced(shape, bonds) for shape in shapes):
         bonds = {}
-    folded = {shape: fold(shape, bonds) for shape in shapes if not strays(shape, bonds)}
+    folded = {shape: fold(shape, bonds) for shape in shapes if not displaced(shape, bonds)}
     anchors = _anchors(list(folded.values()), unmarked)
     misfits = _misfits(list(folded.values()), anchors)
     regular = {shape: folding for shape, folding in folded.items() if folding not in misfits}
@@ -53,7 +123,7 @@ def find_families(shapes: Sequence[Shape]) -> list[Family]:
 
     exceptions = [shape for shape in shapes if shape not in regular]
     # A rival away from its head would give the same words a second meaning, however often it recurs.
-    ambiguous = {shape for shape in exceptions if not unmarked.isdisjoint(strays(shape, bonds))}
+    ambiguous = {shape for shape in exceptions if not unmarked.isdisjoint(displaced(shape, bonds))}
     believed = _believed(exceptions, regular, ambiguous)
     return families + (find_families(believed) if believed else [])
 

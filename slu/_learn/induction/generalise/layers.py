@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from math import prod
 
-from slu._learn.induction.generalise.evidence import is_credible, tally
 from slu._learn.induction.generalise.families import Family
-from slu._learn.induction.generalise.shapes import Role, Shape, role_counts, total
+from slu._learn.induction.generalise.shapes import Role, Shape, is_credible, role_counts, tally, total
 
 ORDER_EVIDENCE = 6
 """Two roles in free order keep to one order this many times running with a chance of 3%."""

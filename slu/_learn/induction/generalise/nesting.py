@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from slu._learn.induction.generalise.evidence import is_rare, tally
-from slu._learn.induction.generalise.shapes import Role, Shape, role_counts, total
+from slu._learn.induction.generalise.shapes import Role, Shape, is_rare, role_counts, tally, total
 
 ADJACENT_SHARE = 0.75
 """Lenient, because dependents tend to be short words, which are the ones most often misplaced."""
@@ -48,7 +47,7 @@ def find_bonds(shapes: Sequence[Shape], unmarked: Collection[Role]) -> dict[Role
     return bonds
 
 
-def strays(shape: Shape, bonds: Mapping[Role, Bond]) -> list[Role]:
+def displaced(shape: Shape, bonds: Mapping[Role, Bond]) -> list[Role]:
     """The dependents that are not beside their heads."""
     at = dict(enumerate(shape.roles))
     return [
@@ -59,7 +58,7 @@ def strays(shape: Shape, bonds: Mapping[Role, Bond]) -> list[Role]:
 
 
 def fold(shape: Shape, bonds: Mapping[Role, Bond]) -> Shape:
-    """Fold the dependents of a shape without strays into their heads."""
+    """Fold the dependents of a shape without displaced into their heads."""
     inner = {index + (bonds[role].side < 0): role for index, role in enumerate(shape.roles) if role in bonds}
     return Shape(
         tuple(role for role in shape.roles if role not in bonds),

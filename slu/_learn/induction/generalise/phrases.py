@@ -6,8 +6,8 @@ from heapq import heappop, heappush
 from typing import TypeAlias
 
 from slu._grammar.tree import NULL, Expression, Repeat, Word
-from slu._learn.induction.generalise.evidence import tally
 from slu._learn.induction.generalise.rulebook import Rulebook, in_order, spoken
+from slu._learn.induction.generalise.shapes import tally
 from slu._learn.induction.generalise.vocabularies import Words
 
 Phrases: TypeAlias = Mapping[Words, float]

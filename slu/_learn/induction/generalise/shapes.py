@@ -1,16 +1,44 @@
-"""Patterns with their values taken out, grouped by what they mean."""
+"""Patterns with their values taken out, and how many of them it takes to rule out a misalignment."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import sqrt
+from typing import TypeVar
 
-from slu._learn.induction.generalise.evidence import tally
-from slu._learn.induction.generalise.vocabularies import Filler, Vocabulary, Words
+from slu._learn.induction.generalise.vocabularies import Filler, ValueSet, Words
 from slu._learn.induction.patterns import Carrier, Pattern
 from slu._meaning import Meaning
 
+Key = TypeVar("Key", bound=Hashable)
+
+NOISE_RATE = 0.03
+"""The share of patterns expected to be misaligned in any one respect."""
+MOST_NOISE = 0.15
+"""When exceptions add up to more than this share, the speakers are varied, not misheard."""
+SMALL_CORPUS = 50
+"""Up to this many patterns, even a single one is believed."""
 OUTVOTED = 4.0
 """A reading is a misalignment if the very same wording has another that is this many times as common."""
+
+
+def is_rare(count: float, total: float) -> bool:
+    """Whether misalignment alone could give `count`: within one deviation of its Poisson mean."""
+    expected = NOISE_RATE * total
+    return count <= expected + sqrt(expected)
+
+
+def is_credible(count: float, total: float) -> bool:
+    """Whether one exact thing recurs too often for an accident, which seldom happens the same way twice."""
+    return count >= sqrt(total / SMALL_CORPUS)
+
+
+def tally(counted: Iterable[tuple[Key, float]]) -> dict[Key, float]:
+    """Sum the counts of equal keys, in order of first appearance."""
+    totals: dict[Key, float] = defaultdict(float)
+    for key, count in counted:
+        totals[key] += count
+    return dict(totals)
 
 
 @dataclass(frozen=True)
@@ -18,7 +46,7 @@ class Role:
     """A position that a morpheme takes. Roles that share a vocabulary are rivals."""
 
     slots: tuple[str, ...]
-    vocabulary: Vocabulary
+    vocabulary: ValueSet
     repeat: int = 0
     """How many times the pattern has already filled these slots."""
     stretch: int = 0
@@ -47,7 +75,7 @@ def role_counts(shapes: Iterable[Shape]) -> dict[Role, float]:
 
 
 def group_shapes(
-    patterns: Sequence[Pattern], vocabularies: Mapping[Filler, Vocabulary]
+    patterns: Sequence[Pattern], vocabularies: Mapping[Filler, ValueSet]
 ) -> dict[Meaning, list[Shape]]:
     """The distinct shapes of each sense (an intent with its constants), without outvoted readings."""
     spellings: dict[Filler, tuple[str, ...]] = {}
@@ -72,7 +100,7 @@ def group_shapes(
 
 
 def _shape(
-    pattern: Pattern, vocabularies: Mapping[Filler, Vocabulary], spellings: dict[Filler, tuple[str, ...]]
+    pattern: Pattern, vocabularies: Mapping[Filler, ValueSet], spellings: dict[Filler, tuple[str, ...]]
 ) -> Shape:
     """`spellings` remembers the order in which a morpheme's several slots were first listed."""
     roles: list[Role] = []

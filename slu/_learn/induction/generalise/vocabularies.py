@@ -16,7 +16,7 @@ LONG_LIST = 20
 
 
 @dataclass(eq=False)
-class Vocabulary:
+class ValueSet:
     """The values of one or more slots. Values are keyed by `value_key`."""
 
     slots: list[str] = field(default_factory=list)
@@ -33,7 +33,7 @@ class Vocabulary:
         forms = self.forms.setdefault(key, {})
         forms[words] = forms.get(words, 0.0) + count
 
-    def absorb(self, other: "Vocabulary") -> None:
+    def absorb(self, other: "ValueSet") -> None:
         self.slots += [slot for slot in other.slots if slot not in self.slots]
         self.known |= other.known
         for key, forms in other.forms.items():
@@ -43,13 +43,13 @@ class Vocabulary:
 
 def share_vocabularies(
     patterns: Sequence[Pattern], listed: Mapping[tuple[str, str], Collection[Value]]
-) -> dict[Filler, Vocabulary]:
+) -> dict[Filler, ValueSet]:
     """Give every filler a vocabulary, the same object where their values overlap.
 
     The largest go first and each joins at most one other, so a tiny vocabulary cannot bridge two large ones.
     """
     own = _own_vocabularies(patterns, listed)
-    pools: list[Vocabulary] = []
+    pools: list[ValueSet] = []
     shared = {}
     for filler in sorted(own, key=lambda filler: -len(own[filler].known)):
         vocabulary = own[filler]
@@ -65,8 +65,8 @@ def share_vocabularies(
 
 def _own_vocabularies(
     patterns: Sequence[Pattern], listed: Mapping[tuple[str, str], Collection[Value]]
-) -> dict[Filler, Vocabulary]:
-    own: dict[Filler, Vocabulary] = {}
+) -> dict[Filler, ValueSet]:
+    own: dict[Filler, ValueSet] = {}
     for pattern in patterns:
         for part in pattern.parts:
             if isinstance(part, Morpheme):
@@ -75,12 +75,12 @@ def _own_vocabularies(
                     values = (
                         value for slot in part.slots for value in listed.get((pattern.intent, slot), ())
                     )
-                    own[filler] = Vocabulary(list(part.slots), known=set(map(value_key, values)))
+                    own[filler] = ValueSet(list(part.slots), known=set(map(value_key, values)))
                 own[filler].add(part.value, part.words, pattern.count)
     return own
 
 
-def _samples_one_list(vocabulary: Vocabulary, pool: Vocabulary, common: int) -> bool:
+def _samples_one_list(vocabulary: ValueSet, pool: ValueSet, common: int) -> bool:
     """Whether slots of one name share as many values as two samples of a long list would.
 
     By Good and Turing's estimate, the pool lacks as large a share of its list as it has heard only once.
@@ -92,7 +92,7 @@ def _samples_one_list(vocabulary: Vocabulary, pool: Vocabulary, common: int) -> 
     return common >= int(coverage * len(vocabulary.known) / 2 + coverage)
 
 
-def _belongs_in(vocabulary: Vocabulary, pool: Vocabulary) -> bool:
+def _belongs_in(vocabulary: ValueSet, pool: ValueSet) -> bool:
     """Most of its values are the pool's, and said the same way: `true` may be "on" here and "iced" there."""
     common = len(vocabulary.known & pool.known)
     overlaps = common >= len(vocabulary.known) / 2 and (common > 1 or len(vocabulary.known) == 1)

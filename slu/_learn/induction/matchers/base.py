@@ -16,7 +16,7 @@ _WINDOWS_KEPT = 8192
 
 
 @dataclass(frozen=True)
-class Heard:
+class UnitString:
     """An utterance as a string of words or first-pass phones."""
 
     units: Form
@@ -57,7 +57,7 @@ class Tuning:
 
 class Matcher(ABC):
     tuning: Tuning
-    heard: list[Heard]
+    heard: list[UnitString]
 
     @cached_property
     def ngrams(self) -> Callable[[Window], tuple[Form, ...]]:
@@ -81,7 +81,7 @@ class Matcher(ABC):
 
     @abstractmethod
     def carriers(self, gaps: Sequence[Window], known: Sequence[Form]) -> list[Form]:
-        """Forms that cover what recurs in one frame's gaps."""
+        """Forms that cover what recurs in one predicate's gaps."""
 
     def adapt(self, alignments: Sequence[Alignment]) -> None:  # noqa: B027
         """Learn from the alignments how forms are misheard, if the matcher can."""

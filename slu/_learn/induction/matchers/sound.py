@@ -8,7 +8,7 @@ from slu._acoustics.phone_loop import free_phones
 from slu._acoustics.states import SPOKEN, phone_chain
 from slu._learn.induction.alignment import Form
 from slu._learn.induction.kernels import NEVER
-from slu._learn.induction.matchers.base import Heard, Tuning
+from slu._learn.induction.matchers.base import Tuning, UnitString
 from slu._learn.induction.matchers.spoken import SpokenMatcher
 from slu._types import Floats, Ints
 
@@ -34,7 +34,7 @@ class SoundMatcher(SpokenMatcher):
     carrier_cost = 1.5
     misfit = -25.0
 
-    def __init__(self, heard: Sequence[Heard], phone_scores: Sequence[Floats]) -> None:
+    def __init__(self, heard: Sequence[UnitString], phone_scores: Sequence[Floats]) -> None:
         """`phone_scores` are each utterance's [frame, phone state]."""
         super().__init__(heard)
         self._scores = list(map(_against_background, phone_scores))

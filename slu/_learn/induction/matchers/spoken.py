@@ -10,7 +10,7 @@ import numpy as np
 
 from slu._learn.induction import kernels
 from slu._learn.induction.alignment import Form, Window
-from slu._learn.induction.matchers.base import Heard, Matcher
+from slu._learn.induction.matchers.base import Matcher, UnitString
 from slu._learn.induction.routes import Link, Network
 from slu._learn.induction.segmenter import segment
 from slu._phones import PHONES
@@ -19,16 +19,16 @@ from slu._types import Floats
 Item = TypeVar("Item")
 
 _LONGEST_CARRIER = 14
-"""Phones. A longer gap is cut at the segmenter's boundaries, since its parts recur more than the whole."""
+"""A gap with more phones is cut at the segmenter's boundaries, since its parts recur more often."""
 _PIECES_JUDGED = 400
 _CARRIERS_PROPOSED = 120
 _TOKENS_PROPOSING = 6
 _TOKENS_JUDGED = 24
 _MOST_EDITS = 6
 _TOKEN = 1.0
-"""What an entry costs besides, so that a long one beats two short ones."""
+"""A penalty for each entry, so that a long one beats two short ones."""
 _VOWELS = frozenset(number for number, phone in enumerate(PHONES) if phone[0] in "AEIOU")
-"""A carrier has one. A lone consonant is the edge of a word beside it."""
+"""A carrier needs a vowel. A lone consonant is only the edge of the word beside it."""
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:
@@ -40,13 +40,13 @@ class SpokenMatcher(Matcher):
     phone_cost: float
     """What each phone of a form must earn in every token."""
     description_cost: float
-    """And what it must earn over all of them together."""
+    """What each phone of a form must earn over all its tokens together."""
     carrier_cost: float
     """What each phone of a new carrier must earn over all the gaps, as its description length."""
     misfit: float
     """The most that one token counts against a form."""
 
-    def __init__(self, heard: Sequence[Heard]) -> None:
+    def __init__(self, heard: Sequence[UnitString]) -> None:
         boundaries = segment([utterance.units for utterance in heard])
         self.heard = [
             replace(utterance, boundaries=frozenset(cuts))

@@ -9,7 +9,7 @@ import numpy as np
 from slu._grammar.names import tokenise
 from slu._learn.induction.alignment import Form, Referent, Window
 from slu._learn.induction.kernels import NEVER
-from slu._learn.induction.matchers.base import Heard, Matcher, Tuning
+from slu._learn.induction.matchers.base import Matcher, Tuning, UnitString
 from slu._types import Floats, Ints
 
 _EXPLAINED = 2.0
@@ -39,7 +39,9 @@ class WordMatcher(Matcher):
         self._counts = np.array(list(counts.values()), np.float32)
         self._surprise = _EXPLAINED - np.log(self._counts / self._counts.sum())
         self.heard = [
-            Heard(tuple(self._numbers[word] for word in sentence), tuple(range(len(sentence))), len(sentence))
+            UnitString(
+                tuple(self._numbers[word] for word in sentence), tuple(range(len(sentence))), len(sentence)
+            )
             for sentence in sentences
         ]
         self._word_sets = [frozenset(heard.units) for heard in self.heard]

@@ -6,7 +6,16 @@ from dataclasses import replace
 from functools import cache
 from itertools import pairwise, product
 
-from slu._learn.induction.alignment import Alignment, Candidate, Entry, Form, Frame, Referent, Role, Token
+from slu._learn.induction.alignment import (
+    Alignment,
+    Candidate,
+    Form,
+    LexicalEntry,
+    Predicate,
+    Referent,
+    Role,
+    Token,
+)
 from slu._learn.induction.typed.sentences import TAKEN, Corpus, Sentence
 
 _OUTVOTED = 3
@@ -50,7 +59,7 @@ def alignments_of(corpus: Corpus) -> list[Alignment]:
 
 
 def _choices(corpus: Corpus, sentence: Sentence) -> dict[str, list[_Span]]:
-    """By slot. Of values that no other sentence has, association cannot say whose words are whose."""
+    """The spans that each slot may take. Values that only this sentence has share all their spans."""
     lone = [r for r in sentence.claims if len(corpus.holders[r]) == 1 and r not in sentence.spelled]
     pooled = sorted(span for referent in lone for span in sentence.claims[referent])
     return {
@@ -62,7 +71,7 @@ def _choices(corpus: Corpus, sentence: Sentence) -> dict[str, list[_Span]]:
 
 
 def _neighbours(sentence: Sentence, slot: str, span: _Span) -> Iterator[_Neighbour]:
-    """Looks two words back, since an article tells nothing."""
+    """The words around a span. It looks two words back, since an article tells nothing."""
     for is_after, at in (False, span[0] - 2), (False, span[0] - 1), (True, span[1]):
         yield (
             sentence.meaning.intent,
@@ -90,22 +99,25 @@ def _align(sentence: Sentence, choices: dict[str, list[_Span]], neighbours: Coun
 
     said = {slot for slots in filled.values() for slot in slots}
     constants = sorted((slot, referent) for slot, referent in referents.items() if slot not in said)
-    frame = Frame(sentence.meaning.intent, tuple(constants))
+    predicate = Predicate(sentence.meaning.intent, tuple(constants))
     tokens, roles = [], []
     for start, end in pairwise(sorted({0, len(sentence.words), *(edge for span in filled for edge in span)})):
         slots = tuple(filled.get((start, end), ()))
         tokens.append(
             Token(
-                Entry(referents[slots[0]] if slots else frame, sentence.words[start:end]), slots, start, end
+                LexicalEntry(referents[slots[0]] if slots else predicate, sentence.words[start:end]),
+                slots,
+                start,
+                end,
             )
         )
         roles += [Role(slots, referents[slots[0]])] if slots else []
-    candidate = Candidate(sentence.meaning, frame, tuple(roles))
+    candidate = Candidate(sentence.meaning, predicate, tuple(roles))
     return Alignment(0, candidate, tuple(tokens), score=len(said) - len(constants))
 
 
 def _doubted(aligned: dict[Sentence, Alignment]) -> set[Sentence]:
-    """Those that name another value, and those whose wording usually means something else."""
+    """The sentences that name another value, and those whose wording usually means something else."""
     meanings: dict[Form, Counter[object]] = defaultdict(Counter)
     owners: dict[Form, Counter[tuple[str, Referent]]] = defaultdict(Counter)
     for sentence, alignment in aligned.items():
@@ -118,7 +130,7 @@ def _doubted(aligned: dict[Sentence, Alignment]) -> set[Sentence]:
         for sentence, alignment in aligned.items()
         if sentence.contradicted
         or max(meanings[sentence.words].values()) >= _OUTVOTED * len(sentence.utterances)
-        or _hides_a_value(sentence, alignment.candidate.frame.constants, owners, lengths)
+        or _hides_a_value(sentence, alignment.candidate.predicate.constants, owners, lengths)
     }
 
 
@@ -146,7 +158,7 @@ def _cut_short(aligned: dict[Sentence, Alignment]) -> set[Sentence]:
     saying: dict[tuple[str, str, int], set[Sentence]] = defaultdict(set)
     unsaid: Counter[tuple[str, str, Referent]] = Counter()
     for sentence, alignment in aligned.items():
-        intent, constants = alignment.candidate.frame
+        intent, constants = alignment.candidate.predicate
         unsaid.update({(intent, *constant): len(sentence.utterances) for constant in constants})
         for slot, word in product(sentence.meaning.slots.keys() - dict(constants), [_EDGE, *sentence.words]):
             saying[intent, slot, word].add(sentence)
@@ -166,7 +178,7 @@ def _cut_short(aligned: dict[Sentence, Alignment]) -> set[Sentence]:
     return {
         sentence
         for sentence, alignment in aligned.items()
-        for slot, referent in alignment.candidate.frame.constants
+        for slot, referent in alignment.candidate.predicate.constants
         if not is_idiom(sentence, alignment, slot)
         and is_outvoted(sentence.meaning.intent, slot, referent, frozenset([_EDGE, *sentence.free]))
     }

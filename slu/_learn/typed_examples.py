@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from slu._example import Example
 from slu._grammar.names import tokenise
 from slu._language.codes import ENGLISH
-from slu._learn.induction.alignment import Alignment, Entry
+from slu._learn.induced import Induced
+from slu._learn.induction.alignment import Alignment, LexicalEntry
 from slu._learn.induction.candidates import Contexts
 from slu._learn.induction.learner import Learner
 from slu._learn.induction.matchers.words import WordMatcher
@@ -13,14 +14,13 @@ from slu._learn.induction.settings import LearnerSettings
 from slu._learn.induction.typed import align_typed
 from slu._learn.induction.typed.choosing import likeliest_meanings
 from slu._learn.induction.word_patterns import whole_patterns
-from slu._learn.lesson import Lesson
 
 _MOST_SEARCHED = 4000
 _MOST_SEEDED = 300
-"""Ambiguous examples, and their values. The thesis's learner reads them better, but is slow with more."""
+"""The thesis's learner reads ambiguous examples better, but is slow with more examples or values."""
 
 
-def learn_words(examples: Sequence[Example], settings: LearnerSettings, language: str = ENGLISH) -> Lesson:
+def learn_words(examples: Sequence[Example], settings: LearnerSettings, language: str = ENGLISH) -> Induced:
     sentences = [tokenise(example.text or "") for example in examples]
     contexts = Contexts([example.meanings for example in examples])
     if contexts.ambiguous and len(examples) <= _MOST_SEARCHED and len(contexts.utterances_of) <= _MOST_SEEDED:
@@ -34,8 +34,8 @@ def learn_words(examples: Sequence[Example], settings: LearnerSettings, language
         )
         alignments, vocabulary = align_typed(sentences, meanings, language)
     spellings = {entry: tuple(vocabulary[word] for word in entry.form) for entry in _entries(alignments)}
-    return Lesson(examples, alignments, spellings, {}, lambda _, token: (token.start, token.end))
+    return Induced(examples, alignments, spellings, {}, lambda _, token: (token.start, token.end))
 
 
-def _entries(alignments: Sequence[Alignment]) -> list[Entry]:
+def _entries(alignments: Sequence[Alignment]) -> list[LexicalEntry]:
     return list(dict.fromkeys(token.entry for alignment in alignments for token in alignment.tokens))

@@ -11,9 +11,8 @@ from slu._example import Example
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.walking import grammar_words
 from slu._learn.induction.alignment import Alignment, Token
-from slu._learn.induction.export import Spellings, to_pattern
 from slu._learn.induction.generalise import generalise
-from slu._learn.induction.patterns import Pattern
+from slu._learn.induction.patterns import Pattern, Spellings, to_pattern
 from slu._meaning import Meaning, Value
 from slu._model.parts import ModelParts
 from slu._templates.applying import merge_learned
@@ -26,10 +25,10 @@ def fit_of(regret: float) -> float:
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Induced:
     examples: Sequence[Example]
     alignments: Sequence[Alignment]
-    """The best for each example that has one. Only those that are trusted go into the grammar."""
+    """The best alignment of each example that has one. Only the trusted ones go into the grammar."""
     spellings: Spellings
     lexicon: Lexicon
     locate: Callable[[int, Token], tuple[float, float]]
@@ -43,13 +42,9 @@ class Lesson:
         best = {alignment.utterance: alignment for alignment in reversed(self.alignments)}
         return [self._record(example, best.get(number)) for number, example in enumerate(self.examples)]
 
-    @staticmethod
-    def unexplained(example: Example) -> AlignmentRecord:
-        return AlignmentRecord(example, None, (), 0.0)
-
     def _record(self, example: Example, alignment: Alignment | None) -> AlignmentRecord:
         if alignment is None:
-            return self.unexplained(example)
+            return AlignmentRecord(example, None, (), 0.0)
         fit = fit_of(alignment.regret)
         if not alignment.trusted:
             return AlignmentRecord(example, None, (), min(fit, 0.5))
@@ -66,13 +61,10 @@ class Lesson:
         return AlignmentRecord(example, alignment.candidate.meaning, tuple(spans), fit)
 
 
-def with_lessons(parts: ModelParts, lessons: Sequence[Lesson]) -> ModelParts:
-    """With one grammar from all the lessons' patterns merged in. Typed words are not yet in the lexicon."""
-    patterns = [pattern for lesson in lessons for pattern in lesson.patterns]
-    offered = [meaning for lesson in lessons for example in lesson.examples for meaning in example.meanings]
-    return with_patterns(
-        parts, patterns, offered, {k: v for lesson in lessons for k, v in lesson.lexicon.items()}
-    )
+def with_induced(parts: ModelParts, induced: Induced) -> ModelParts:
+    """Generalise the patterns and merge them into the grammar. Typed words are not yet in the lexicon."""
+    offered = [meaning for example in induced.examples for meaning in example.meanings]
+    return with_patterns(parts, induced.patterns, offered, induced.lexicon)
 
 
 def with_patterns(
