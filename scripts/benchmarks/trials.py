@@ -89,6 +89,7 @@ def _cases(corpora: Corpora, encoder: str) -> dict[str, _Case]:
     cases = {
         "barista": recorded(orders),
         "barista, 80 clips": recorded((fewer_values(orders[0])[-80:], orders[1])),
+        "barista, 50 clips": recorded((orders[0][:50], orders[0][50:])),
         "barista, typed": typed(tasks.ORDERS, fewer_values(orders[0]), orders[0]),
         "numbers, typed": typed(
             tasks.NUMBERS, (), [each for part in corpora.split("numbers") for each in part]

@@ -14,8 +14,8 @@ from slu._decode.search_space import Space
 from slu._kernel import kernel
 from slu._types import Floats, Ints
 
-PAUSE_PENALTY = 0.02
-"""For each frame of a pause inside a word. It only keeps the pause after a word out of that word."""
+PAUSE_PENALTY = 0.125
+"""For each frame of a pause inside a word. It keeps a word from reaching for a distant noise."""
 _ENTRY, _FILLED, _SENSE, _MOVE = range(4)
 
 

@@ -35,26 +35,39 @@ def without_shared_edges(
 ) -> list[Alignment]:
     """The forms of the referents in `keep` are known already, and stay as they are."""
     cut = list(alignments)
-    for slots in dict.fromkeys(token.slots for alignment in cut for token in alignment.morphemes):
+    for referents in _rivals(alignments):
         for side in _LEFT, _RIGHT:
             tokens = defaultdict(list)
             for alignment in cut:
-                for token in (token for token in alignment.morphemes if token.slots == slots):
-                    if token.entry.owner not in keep:
+                for token in alignment.morphemes:
+                    if token.entry.owner in referents and token.entry.owner not in keep:
                         tokens[token.entry].append(Window(alignment.utterance, token.start, token.end))
-            if len({entry.owner for entry in tokens}) > 1 and _has_one_neighbour(cut, slots, side):
+            if len({entry.owner for entry in tokens}) > 1 and _has_one_neighbour(cut, tokens, side):
                 edge, cores = _best_edge(matcher, tokens, side)
-                cut = [_divided(matcher, alignment, slots, edge, cores, side) for alignment in cut]
+                cut = [_divided(matcher, alignment, edge, cores, side) for alignment in cut]
     return cut
 
 
-def _has_one_neighbour(alignments: Sequence[Alignment], slots: Slots, side: int) -> bool:
+def _rivals(alignments: Sequence[Alignment]) -> list[set[object]]:
+    """The values of each slot. Slots that share a value go together, so that they keep the same forms."""
+    by_slots = defaultdict(set)
+    for token in (token for alignment in alignments for token in alignment.morphemes):
+        by_slots[token.slots].add(token.entry.owner)
+    groups: list[set[object]] = []
+    for own in by_slots.values():
+        joined = set[object](own).union(*(group for group in groups if group & own))
+        groups = [*(group for group in groups if not group & own), joined]
+    return groups
+
+
+def _has_one_neighbour(alignments: Sequence[Alignment], entries: Collection[LexicalEntry], side: int) -> bool:
     """Where the sentence can go on in several ways, as after "dark roast", the value ends in a real place."""
-    neighbours: defaultdict[Predicate, Counter[Slots]] = defaultdict(Counter)
+    neighbours: defaultdict[tuple[Predicate, Slots], Counter[Slots]] = defaultdict(Counter)
     for alignment in alignments:
-        order = [(), *(token.slots for token in alignment.morphemes[::side])]
-        if slots in order:
-            neighbours[alignment.candidate.predicate][order[order.index(slots) - 1]] += 1
+        tokens = alignment.morphemes[::side]
+        for token, neighbour in zip(tokens, [(), *(token.slots for token in tokens)], strict=False):
+            if token.entry in entries:
+                neighbours[alignment.candidate.predicate, token.slots][neighbour] += 1
     usual = sum(max(counts.values()) for counts in neighbours.values())
     return usual >= _NEARLY_ALL * sum(counts.total() for counts in neighbours.values())
 
@@ -96,19 +109,18 @@ def _best_edge(
 def _divided(
     matcher: SpokenMatcher,
     alignment: Alignment,
-    slots: Slots,
     edge: Form,
     cores: Mapping[LexicalEntry, Form],
     side: int,
 ) -> Alignment:
     tokens = []
     for token in alignment.tokens:
-        if token.slots != slots or token.entry not in cores:
+        if token.entry not in cores:
             tokens.append(token)
             continue
         parts = [
             (LexicalEntry(alignment.candidate.predicate, edge), ()),
-            (token.entry._replace(form=cores[token.entry]), slots),
+            (token.entry._replace(form=cores[token.entry]), token.slots),
         ]
         (first, first_slots), (second, second_slots) = parts[::side]
         bounds = token.start + len(matcher.spell(first.form)), token.end - len(matcher.spell(second.form))
