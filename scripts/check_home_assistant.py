@@ -211,7 +211,9 @@ class Checker:
 
     def run(self) -> None:
         assist, plan = self._assist, self._plan
-        print("Home Assistant", assist.ask("get_config")["version"], "in", self._language)
+        print("Home Assistant", version := assist.ask("get_config")["version"], "in", self._language)
+        if not version.startswith("2025"):
+            assist.ask("http/config/promote")  # Or it would drop its loopback address after five minutes.
         self._furnish()
         os.environ[TOKEN_VARIABLE] = assist.token
         print("learn:", run_slu("learn", "--home-assistant", assist.url, "-o", self._model, "--jobs", 1))
