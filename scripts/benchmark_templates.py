@@ -1,6 +1,6 @@
 """Learn a home of 200 names from Home Assistant's English sentences, and parse synthetic commands with it.
 
-    python scripts/benchmark_templates.py [--commands 60] [--unrelated CORPORA/unrelated/test.jsonl]
+    python scripts/benchmark_templates.py [--names 500] [--unrelated CORPORA/unrelated/test.jsonl]
 
 The home is a mock with lights, covers and thermostats. All the sentences that it can use are learned: those
 for these devices and for timers, and also questions, and commands for an area's fans and media players.
@@ -15,10 +15,12 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
+import home_assistant_intents
 import numpy as np
 import soundfile
-from home_assistant.mock import TOKEN, mock_home
+from home_assistant.mock import DEBUG, TOKEN, debugger, mock_home
 from measuring import run_slu
 from piper_voices import VOICES, Voice
 from threadpoolctl import threadpool_limits
@@ -32,6 +34,7 @@ AREAS = (
     *("Hallway", "Garage", "Attic", "Basement", "Porch", "Laundry", "Library", "Workshop", "Patio", "Pantry"),
 )
 FLOORS = ("Upstairs", "Downstairs")
+OWNERS = ("Ada", "Ben", "Cleo", "Dan", "Eve")
 THINGS = {
     "light": ("Ceiling Light", "Floor Lamp", "Spots", "Strip", "Pendant", "Sconce"),
     "cover": ("Roller", "Skylight"),
@@ -42,9 +45,18 @@ NAMES = {
 }
 
 
-def answers() -> dict[str, object]:
+def answers(count: int) -> dict[str, object]:
     entities = {f"{domain}.e{at}": name for domain, names in NAMES.items() for at, name in enumerate(names)}
+    spare = (f"{owner}'s {name}" for owner in OWNERS for name in NAMES["light"])
+    more = islice(spare, max(count - len(entities) - len(AREAS) - len(FLOORS), 0))
+    entities |= {f"light.more{at}": name for at, name in enumerate(more)}
+    lists: dict[str, list[tuple[Any, ...]]] = {
+        "name": [(name, name, {"domain": key.partition(".")[0]}) for key, name in entities.items()],
+        "area": [(name, name) for name in AREAS],
+        "floor": [(name, name) for name in FLOORS],
+    }
     return {
+        DEBUG: debugger(home_assistant_intents.get_intents("en") or {}, lists),
         "get_config": {"language": "en"},
         "homeassistant/expose_entity/list": {
             "exposed_entities": {key: {"conversation": True} for key in entities}
@@ -96,10 +108,12 @@ def parse_all(model: slu.Model, clips: list[Samples]) -> list[slu.Result]:
     return results
 
 
-def measure(folder: Path, count: int, unrelated: Path | None) -> None:
+def measure(folder: Path, names: int, count: int, unrelated: Path | None) -> None:
     model, environment = folder / "model", os.environ | {TOKEN_VARIABLE: TOKEN}
-    with mock_home(answers()) as url:
+    with mock_home(answers(names)) as url:
         print("learn:", run_slu("learn", "--home-assistant", url, "-o", model, environment=environment))
+    if not count:
+        return
     chance = random.Random(0)
     said = list(islice(commands(chance), count))
     voices = [Voice(name) for name in VOICES[:2]]
@@ -128,11 +142,12 @@ def measure(folder: Path, count: int, unrelated: Path | None) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--names", type=int, default=200, help="from 200 to 740")
     parser.add_argument("--commands", type=int, default=60)
     parser.add_argument("--unrelated", type=Path, help="a manifest of speech that is no command")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        measure(Path(folder), options.commands, options.unrelated)
+        measure(Path(folder), options.names, options.commands, options.unrelated)
 
 
 if __name__ == "__main__":

@@ -61,6 +61,8 @@ class Plan:
     after_renaming: list[Check]
 
 
+_ANEW = {"connection": "close"}
+"""A busy service may close an idle connection just as it is used again."""
 PARTY_LIGHT = "light.ceiling_lights"
 OWN_WORDS = "let there be sunshine"
 PLANS = {
@@ -276,10 +278,10 @@ class Checker:
 @contextmanager
 def _new_model(served: Served) -> Iterator[None]:
     """After the block, wait until the service has another model."""
-    before = served.http.get("/health").json()["model"]
+    before = served.http.get("/health", headers=_ANEW).json()["model"]
     yield
     deadline = time.monotonic() + PATIENCE
-    while served.http.get("/health").json()["model"] == before and time.monotonic() < deadline:
+    while served.http.get("/health", headers=_ANEW).json()["model"] == before and time.monotonic() < deadline:
         time.sleep(0.5)
 
 

@@ -30,6 +30,8 @@ class Match:
     """The slots whose values are in the sentence."""
     fixed: Mapping[str, Any]
     template: str = ""
+    is_custom: bool = False
+    """Whether the home's owner wrote the template, as a custom sentence or a trigger."""
 
     def agrees_with(self, meaning: Meaning) -> bool:
         """Versions of Home Assistant differ in the fixed slots that they add, and in naming the domain."""

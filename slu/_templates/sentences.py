@@ -30,7 +30,7 @@ def sentence_for(meaning: Meaning, templates: str | None, said: str = "", home: 
     heard = writer.as_said(meaning, said) if said else []
     if home:
         for text in dict.fromkeys(wording.text for wording in heard):
-            if (match := home(text)) and match.intent in (meaning.intent, None):
+            if (match := home(text)) and (match.is_custom or match.intent == meaning.intent):
                 return text
     elif trusted := [wording for wording in heard if wording.template.accepted == "any"]:
         return trusted[0].text

@@ -104,7 +104,11 @@ def test_the_addon_learns_its_home_and_lets_in_only_home_assistant(home, tmp_pat
                 wyoming, port = next(ports), next(ports)
                 check_console(port, until)
                 assert discovered == [{"service": "wyoming", "config": {"uri": f"tcp://local-slu:{wyoming}"}}]
-                assert describe(wyoming, HOME).type == "info" and describe(wyoming, STRANGER) is None
+                (program,) = describe(wyoming, HOME).data["asr"]
+                assert not (
+                    program["prefers_auto_gain_enabled"] or program["prefers_noise_reduction_enabled"]
+                )
+                assert describe(wyoming, STRANGER) is None
             finally:
                 process.terminate()
     assert not any(TOKEN.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())

@@ -110,6 +110,8 @@ def test_the_service_asks_the_home_about_each_command(home, serve, until):
             assert sent(service, LAMP, "switch on the lamp 2") == "turn on Lamp 2"
             answers[DEBUG] = {"results": [{"match": True, "intent": {"name": "HassTurnOff"}}]}
             assert sent(service, LAMP, "lumos") == ""
+            answers[DEBUG]["results"][0]["source"] = "custom"
+            assert sent(service, LAMP, "illuminate lamp 2") == "illuminate Lamp 2"
             del answers[DEBUG]
             assert sent(service, LAMP, "illuminate lamp 2") == "turn on Lamp 2"
     assert service.holder.version == 1

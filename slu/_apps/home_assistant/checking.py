@@ -51,11 +51,11 @@ def _match(result: Mapping[str, Any]) -> Match | None:
         return None
     template = result.get("sentence_template") or ""
     if result.get("source") == "trigger":
-        return Match(None, {}, {}, template)
+        return Match(None, {}, {}, template, is_custom=True)
     slots = result.get("details", {}).values()
     said = {each["name"]: each["value"] for each in slots if each["text"]}
     fixed = {each["name"]: each["value"] for each in slots if not each["text"]}
-    return Match(result["intent"]["name"], said, fixed, template)
+    return Match(result["intent"]["name"], said, fixed, template, result.get("source") == "custom")
 
 
 def checked(templates: Templates, our_texts: Collection[str], ask: HomeMatcher) -> Source:

@@ -92,7 +92,9 @@ class _Follower:
                 if origin := self._origin():
                     with connected(origin.url, self._token) as connection:
                         self._follow(connection, origin)
-            except SluError as error:
+            except (
+                Exception
+            ) as error:  # Whatever went wrong, the model serves on and the home is tried again.
                 self._report(error)
             self._reachable = None
             self.stopping.wait(_RETRY)
@@ -145,7 +147,7 @@ class _Follower:
                 _log.warning("%s; the home is learned without its custom sentences", error)
         return Templates()
 
-    def _report(self, error: SluError) -> None:
+    def _report(self, error: Exception) -> None:
         if str(error) != self._trouble and not self.stopping.is_set():
             _log.warning("%s; the model keeps the names that it has", error)
         self._trouble = str(error)

@@ -85,4 +85,7 @@ def _description() -> Info:
     maker, release = Attribution(name="slu", url=""), version("slu")
     about = "Commands in your own words"
     model = AsrModel("slu", maker, True, about, release, languages=list(get_languages()))
-    return Info(asr=[AsrProgram("slu", maker, True, about, release, models=[model])])
+    program = AsrProgram("slu", maker, True, about, release, models=[model])
+    # Models learn from raw sound, and automatic gain raises the talk between commands (docs/figures.md).
+    program.prefers_auto_gain_enabled = program.prefers_noise_reduction_enabled = False
+    return Info(asr=[program])
