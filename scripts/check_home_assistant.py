@@ -2,14 +2,14 @@
 
     micromamba create -y -p /tmp/hass -c conda-forge python=3.14 ffmpeg pip
     /tmp/hass/bin/pip install -r scripts/home_assistant/requirements.txt
+    pip install piper-tts py-nanotts
     python scripts/check_home_assistant.py /tmp/hass [--language de]
 
 For the version of a year before, use python=3.13 and requirements-2025.txt. The speech is synthetic: Piper's
-for English, and espeak-ng's for German. Everything listens on loopback, and is stopped at the end.
+for English, and Pico's for German. Everything listens on loopback, and is stopped at the end.
 """
 
 import argparse
-import io
 import json
 import os
 import socket
@@ -28,10 +28,10 @@ import httpx
 import numpy as np
 import psutil
 import soundfile
-import soxr
 from benchmark_service import HOST, Served, pcm_of, serving
 from measuring import run_slu
 from piper_voices import VOICES, Voice
+from py_nanotts import NanoTTS
 from websockets.sync.client import ClientConnection, connect
 
 from slu._apps.home_assistant.connection import TOKEN_VARIABLE
@@ -197,12 +197,11 @@ def voice_of(language: str) -> Callable[[str, float], Samples]:
         voice = Voice(VOICES[1])
         return lambda text, slowness: voice.say(text, slowness=slowness) * np.float32(0.5)
 
-    def espeak(text: str, slowness: float) -> Samples:
-        command = ["espeak-ng", "-v", language, "-s", str(round(140 / slowness)), "--stdout", text]
-        samples, rate = soundfile.read(io.BytesIO(subprocess.check_output(command)), dtype="float32")
-        return np.asarray(soxr.resample(samples, rate, SAMPLE_RATE) / 2, np.float32)
+    def pico(text: str, slowness: float) -> Samples:
+        pcm = NanoTTS().speak(text, voice="de-DE", speed=1 / slowness)
+        return np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(65536)
 
-    return espeak
+    return pico
 
 
 class Checker:

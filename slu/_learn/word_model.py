@@ -39,6 +39,8 @@ def with_measured_trust(parts: ModelParts) -> ModelParts:
         if ANY_TEXT in parts.lexicon:
             _log.warning("free text is understood in speech only with a word model; give --word-model")
         return parts
+    if not any(record.example.audio for record in parts.alignments):
+        return parts  # There is no take to try, and building a large home's graph takes seconds.
     decoders = Decoders(parts)
     trust = decoders.trust
     if trust.is_needless(trust.words):
