@@ -68,4 +68,3 @@ def without_encoder(monkeypatch):
     from slu._apps.teach import lessons
 
     monkeypatch.setattr(lessons, "learn", partial(lessons.learn, encoder="none"))
-    monkeypatch.setattr("slu._apps.console.tutor.warm_up", lambda **_: None)

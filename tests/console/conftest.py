@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import socket
 import threading
@@ -82,6 +83,7 @@ class Console:
 @pytest.fixture(autouse=True)
 def without_word_model(request, monkeypatch):
     """It is slow to load, so only the test that is about it has it."""
+    monkeypatch.setattr("slu._apps.console.tutor.warm_up", lambda **_: None)
     if "word_model" not in request.node.name:
         monkeypatch.setattr(lessons, "learn", partial(lessons.learn, word_model="none"))
 
@@ -113,35 +115,40 @@ def clip(demo_corpus):
 
 
 @pytest.fixture(scope="module")
-def chromium(tmp_path_factory):
+def browser(tmp_path_factory):
+    """Chromium, or the Firefox that SLU_TEST_FIREFOX names. Only Chromium has a file as its microphone."""
     api = pytest.importorskip("playwright.sync_api", reason="the console is driven by playwright")
     import console_driver
 
-    if console_driver.CHROMIUM is None:
+    firefox = os.environ.get("SLU_TEST_FIREFOX")
+    if not (firefox or console_driver.CHROMIUM):
         pytest.skip("the console needs Chromium on PATH (Debian's chromium)")
     api.expect.set_options(timeout=PATIENCE * 1000)
     microphone = console_driver.FakeMicrophone(tmp_path_factory.mktemp("microphone"))
     with api.sync_playwright() as playwright:
+        if firefox:
+            microphone.will_hear = lambda *_: pytest.skip("Firefox's fake microphone plays only a tone")
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox), microphone
+            return
         # The name stands for a server elsewhere on the home's network, whose plain HTTP is not secure.
         flags = "--host-resolver-rules=MAP home.test 127.0.0.1", "--no-proxy-server"
         yield microphone.launch(playwright, *flags), microphone
 
 
 @pytest.fixture
-def visit(chromium):
+def visit(browser):
     """Open the console, and fail the test if a script fails or anything comes from elsewhere."""
     from console_driver import Visitor
 
-    (browser, microphone), contexts, trouble = chromium, [], []
+    (browser, microphone), contexts, trouble = browser, [], []
 
     def open_page(url, beside=None, **options):
         if not beside:
-            contexts.append(
-                browser.new_context(**{"permissions": ["microphone"], "reduced_motion": "reduce"} | options)
-            )
+            usual = {"permissions": ["microphone"]} if browser.browser_type.name == "chromium" else {}
+            contexts.append(browser.new_context(**usual | {"reduced_motion": "reduce"} | options))
             contexts[-1].set_default_timeout(PATIENCE * 1000)
         page, origin = contexts[-1].new_page(), "/".join(url.split("/")[:3])
-        page.on("pageerror", trouble.append)
+        page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda m: "Content Security Policy" in m.text and trouble.append(m.text))
         page.on("request", lambda r: r.url.startswith((origin, "blob:", "data:")) or trouble.append(r.url))
         page.goto(url)

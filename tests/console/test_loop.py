@@ -83,9 +83,10 @@ def test_a_correction_holds_when_all_is_learned_afresh(start, said):
     for intent in "quiet", "light":
         for take in range(2):
             console.send(said(intent, take), intent)
-    console.send(said("light", 3), "quiet", checked=True)
+    alike = said("test/008", 1)  # Another sentence about the light.
+    console.send(alike, "quiet", checked=True)
     console.service.tutor.catch_up()
-    heard = console.http.post("/console/try", content=wave_of(said("light", 3))).json()
+    heard = console.http.post("/console/try", content=wave_of(alike)).json()
     assert heard["meaning"]["intent"] == "quiet"
     assert console.state()["learning"]["status"] == "current"
 

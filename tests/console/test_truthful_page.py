@@ -207,6 +207,8 @@ def test_a_double_click_is_one_action_and_ctrl_z_works_on_every_view(start, visi
         console.service.tell(Heard("wyoming", slu.Result(confidence=0.2), clip()))
     user = visit(f"{console.url}/#review")
     page = user.page
+    if page.context.browser.browser_type.name != "chromium":
+        pytest.skip("only Chromium can be told that a late click is the second of two")
 
     def slow_double_click(name, count):
         """The second click comes after the list has moved up."""

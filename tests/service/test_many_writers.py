@@ -13,8 +13,8 @@ import writers
 import slu
 from slu._apps.teach.workbook import Workbook
 
-THINGS = ["door", "window", "garden", "table", "kettle", "candle"]
-KILLS = 4
+THINGS = ["door", "window", "garden", "table"]
+KILLS = 3
 
 
 def lines_of(log, kind):

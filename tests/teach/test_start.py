@@ -35,7 +35,9 @@ def cards(home):
 
 
 def test_an_update_from_outside_is_shown_and_outlives_learning_afresh(home):
-    change_outside(home, lambda model: model.update([said("water the plants", "water")]))
+    change_outside(
+        home, lambda model: model.update([said("water the plants", "water")], min_confidence={"open": 0.9})
+    )
     assert cards(home.settle()) == ["open", "greet", "water"] and not home.workbook.start.exists()
     home.edit(edits.rename, "water", "garden")
     home.edit(edits.rename, "open", "unlock")
@@ -43,6 +45,7 @@ def test_an_update_from_outside_is_shown_and_outlives_learning_afresh(home):
     home.settle(afresh=True)
     heard = list(map(home.hears, ["water the plants", "open the hall", "good morning"]))
     assert heard == [Meaning("garden"), Meaning("unlock", {"room": "hall"}), None]
+    assert home.holder.model._parts.settings.min_confidence == {"unlock": 0.9}
     with pytest.raises(slu.SluError, match="starting model uses the name"):
         home.edit(edits.add_command, "water")
 
@@ -86,6 +89,15 @@ def test_a_copy_of_the_model_is_not_taken_for_another_folders_own(home, teacher,
     other.edit(edits.add_command, "stop", "stop it")
     assert cards(other.settle()) == ["greet", "open", "stop"] and other.hears("open the hall") == OPEN_HALL
     assert teacher(home.workbook.model).workbook.folder == home.workbook.folder
+
+
+def test_a_model_learned_beside_its_examples_is_served_as_it_is(teacher, tmp_path):
+    lines = (f'{{"text": "dim to {n}", "meanings": ["dim(level: {n})"]}}\n' for n in (10, 20, 30))
+    (tmp_path / "examples.jsonl").write_text("".join(lines))
+    slu.learn(slu.read_examples(tmp_path), encoder="none").save(tmp_path / "model")
+    home = teacher(tmp_path).settle()
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["examples.jsonl", "model"]
+    assert home.settle(afresh=True).hears("dim to 25") == Meaning("dim", {"level": 25})
 
 
 def test_a_broken_model_is_set_aside_only_when_asked(home):

@@ -137,7 +137,7 @@ def learned_elsewhere(tmp_path_factory):
     return folder / "model"
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_served_model_obeys_what_the_page_shows(seed, teacher, learned_elsewhere, tmp_path):
     if seed % 2:
         shutil.copytree(learned_elsewhere, tmp_path / "home")

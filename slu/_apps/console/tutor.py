@@ -193,11 +193,14 @@ class Tutor:
         if model is None or self._holder.problem:
             return "learn" if lesson.has_content else "rest"
         receipt, is_own = self.receipt(model)
-        if is_own or not (self._workbook.identity or lesson.has_content):
-            return lesson.step_for(receipt) if is_own else "rest"
+        if is_own:
+            return lesson.step_for(receipt)
         # A change from outside is adopted only when there is more to learn, since that rewrites the model.
-        is_as_it_was = receipt.folder and lesson.step_for(receipt) in ("rest", "polish")
-        return "rest" if is_as_it_was else "update"
+        if not receipt.folder:
+            if not lesson.has_content:
+                return "rest"
+            receipt = receipt.model_copy(update={"allowed": lesson.receipt.allowed})
+        return "rest" if lesson.step_for(receipt) in ("rest", "polish") else "update"
 
     def _mark(self) -> tuple[object, ...]:
         return self._workbook.stamp(), self._holder.version, self._holder.problem

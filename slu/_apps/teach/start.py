@@ -4,7 +4,7 @@ A model may come from elsewhere, or be changed by hand, by `slu update` or by `s
 adopts it: the model is copied to `start/`, its commands join the folder's, and learning goes on from it.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -43,8 +43,8 @@ def receipt_of(workbook: Workbook, model: Model) -> tuple[Receipt, bool]:
     receipt = Receipt(examples=own, renames=len(workbook.wanted.renames))
     holds_more = bool(parts.edited) or len(own) < len(examples)
     if not stored or not (workbook.manifest.exists() or workbook.imports.names()):
-        is_taught = parts.changes and not isinstance(parts.acoustics, Format1Acoustics)
-        return receipt, bool(own) and not (holds_more or is_taught or parts.templates)
+        # `slu teach` once left no receipt. Its models are in format 1, which cannot be built on.
+        return receipt, isinstance(parts.acoustics, Format1Acoustics) and bool(own) and not holds_more
     sources = (source.name for source in read_stored(parts.templates).templates.sources)
     receipt.sources = [name for name in sources if name == SOURCE or Path(name).parent.name == "templates"]
     receipt.added, receipt.checked, receipt.recipe = stored.added, stored.checked, stored.recipe
@@ -119,19 +119,28 @@ def starting_model(
     A take cannot be unlearned alone, so a command that has lost one is forgotten and then taught again.
     """
     parts, renames = Model.load(workbook.start)._parts, workbook.wanted.renames[receipt.renames :]
+
+    def name_now(intent: str) -> str:
+        return following(renames, Meaning(intent)).intent
+
     was_take = [fingerprint(record.example) in receipt.examples for record in parts.alignments]
-    names = {intent: following(renames, Meaning(intent)).intent for intent in receipt.inherited}
-    parts = _renamed(replace(parts, bars=Bars(), templates=_without_sources(parts, receipt.sources)), names)
+    parts = replace(parts, bars=Bars(), templates=_without_sources(parts, receipt.sources))
+    parts = _renamed(parts, name_now, receipt.inherited) if renames else parts
+    inherited = set(map(name_now, receipt.inherited))
     own = [record for record, is_take in zip(parts.alignments, was_take, strict=True) if is_take]
-    stale = _intents_of(record for record in own if fingerprint(record.example) not in takes)
-    unwanted = {*names.values(), *_intents_of(own)} - allowed.keys()
+    stale = _intents_of(record for record in own if fingerprint(record.example) not in takes) - inherited
+    parts = _without(parts, stale | ((inherited | _intents_of(own)) - allowed.keys()))
+    return Model(parts), {fingerprint(record.example) for record in parts.alignments}
+
+
+def _without(parts: ModelParts, intents: set[str]) -> ModelParts:
     model = Model(parts)
-    for intent in sorted((unwanted | (stale - {*names.values()})).intersection(model.intents)):
-        try:
+    for intent in sorted(intents.intersection(model.intents)) if intents and parts.grammar.rules else ():
+        if len(model.intents) == 1:
+            return _blank(model._parts)
+        with suppress(SluError):  # A model that cannot forget will have it barred.
             model = model.forget(intent=intent)
-        except SluError:  # It was the last command, or the model cannot forget and it will be barred.
-            model = _blank(model) if len(model.intents) == 1 else model
-    return model, {fingerprint(record.example) for record in model._parts.alignments}
+    return model._parts
 
 
 def _is_clip_of(workbook: Workbook, example: Example) -> bool:
@@ -172,20 +181,14 @@ def _without_sources(parts: ModelParts, names: Collection[str]) -> str | None:
     return write_stored(replace(stored, templates=replace(stored.templates, sources=kept)))
 
 
-def _renamed(parts: ModelParts, names: Mapping[str, str]) -> ModelParts:
-    if all(old == new for old, new in names.items()):
-        return parts
+def _renamed(parts: ModelParts, name_now: Callable[[str], str], inherited: Collection[str]) -> ModelParts:
+    """Only `inherited` commands are renamed in the grammar. The others are taught again under new names."""
+
+    def own_name(intent: str) -> str:
+        return name_now(intent) if intent in inherited else intent
 
     def meaning(old: Meaning) -> Meaning:
-        return Meaning(names.get(old.intent, old.intent), old.slots)
-
-    def rule(part: Expression) -> Expression:
-        if isinstance(part, Tagged):
-            tags = (
-                IntentTag(names.get(t.intent, t.intent)) if isinstance(t, IntentTag) else t for t in part.tags
-            )
-            return Tagged(rule(part.item), tuple(tags))
-        return with_children(part, list(map(rule, children(part)))) if children(part) else part
+        return Meaning(own_name(old.intent), old.slots)
 
     alignments = [
         replace(
@@ -195,13 +198,28 @@ def _renamed(parts: ModelParts, names: Mapping[str, str]) -> ModelParts:
         )
         for record in parts.alignments
     ]
-    grammar = Grammar({name: rule(body) for name, body in parts.grammar.rules.items()}, parts.grammar.root)
-    return replace(parts, grammar=grammar, alignments=alignments)
+    thresholds = parts.settings.min_confidence
+    thresholds = thresholds and {name_now(intent): value for intent, value in thresholds.items()}
+    grammar, settings = (
+        _with_intents(parts.grammar, own_name),
+        replace(parts.settings, min_confidence=thresholds),
+    )
+    return replace(parts, grammar=grammar, alignments=alignments, settings=settings)
 
 
-def _blank(model: Model) -> Model:
+def _with_intents(grammar: Grammar, name: Callable[[str], str]) -> Grammar:
+    def rewritten(part: Expression) -> Expression:
+        if isinstance(part, Tagged):
+            tags = (IntentTag(name(tag.intent)) if isinstance(tag, IntentTag) else tag for tag in part.tags)
+            return Tagged(rewritten(part.item), tuple(tags))
+        return with_children(part, list(map(rewritten, children(part)))) if children(part) else part
+
+    return Grammar({rule: rewritten(body) for rule, body in grammar.rules.items()}, grammar.root)
+
+
+def _blank(parts: ModelParts) -> ModelParts:
     """It keeps the settings, the pronunciations and the refusals."""
-    parts = model._parts
     acoustics = replace(parts.acoustics, statistics=()) if isinstance(parts.acoustics, Acoustics) else None
-    blank = replace(parts, grammar=Grammar({}, ""), alignments=(), templates=None, loaded_files={})
-    return Model(replace(blank, acoustics=acoustics, settings=replace(parts.settings, learner="alignment")))
+    blank = replace(parts, grammar=Grammar({}, ""), alignments=(), templates=None, forgotten=None)
+    settings = replace(parts.settings, learner="alignment")
+    return replace(blank, acoustics=acoustics, settings=settings, loaded_files={})
