@@ -18,7 +18,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -61,8 +61,6 @@ class Plan:
     after_renaming: list[Check]
 
 
-_ANEW = {"connection": "close"}
-"""A busy service may close an idle connection just as it is used again."""
 PARTY_LIGHT = "light.ceiling_lights"
 OWN_WORDS = "let there be sunshine"
 PLANS = {
@@ -277,11 +275,14 @@ class Checker:
 @contextmanager
 def _new_model(served: Served) -> Iterator[None]:
     """After the block, wait until the service has another model."""
-    before = served.http.get("/health", headers=_ANEW).json()["model"]
+    before = served.http.get("/health").json()["model"]
     yield
     deadline = time.monotonic() + PATIENCE
-    while served.http.get("/health", headers=_ANEW).json()["model"] == before and time.monotonic() < deadline:
-        time.sleep(0.5)
+    while time.monotonic() < deadline:
+        time.sleep(1)
+        with suppress(httpx.TransportError):  # A service that is starved of CPU drops slow connections.
+            if served.http.get("/health").json()["model"] != before:
+                return
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Limits on templates. They are well above real use, and make a refusal quick."""
 
+import unicodedata
 from itertools import accumulate
 from pathlib import Path
 
@@ -33,7 +34,7 @@ MAX_PIECES = 10_000
 def source_text(path: Path) -> str:
     if path.is_file() and (size := path.stat().st_size) > MAX_BYTES:
         raise SluError(f"{path}: has {size:,} bytes; the limit for a template file is {MAX_BYTES:,}")
-    return read_text(path)
+    return unicodedata.normalize("NFC", read_text(path))  # Some editors save an accent apart from its letter.
 
 
 def check_phrase_count(count: int, place: str, most: int = MAX_PHRASES) -> None:

@@ -365,6 +365,11 @@ def test_a_bad_rule_is_not_replaced_by_another_of_its_name(read):
     assert built.walker.language() == {("stop", Meaning("x"))}
 
 
+def test_an_accent_that_was_saved_apart_gives_the_same_value(read):
+    built = Built(read({"a.ini": "[x]\n(ku\u0308che){room}"}))
+    assert built.meanings("küche") == {Meaning("x", {"room": "küche"})}
+
+
 def test_a_template_must_be_a_path():
     with pytest.raises(SluError, match="not as a dict"):
         read_templates([{"intents": {}}])
