@@ -27,6 +27,9 @@ MAX_PERMUTED = 5
 MAX_PHRASES = 50_000
 """The most forms of a value that is whatever was said, such as Rhasspy's `(1..2000 grams){amount}`."""
 
+MAX_REWRITING_STEPS = 100_000
+"""The most work spent on one sentence that sets its slots many times, to keep only their last values."""
+
 MAX_PIECES = 10_000
 """The most pieces of a word like `light[s]`, or of all the orders of `(a;b)`."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import cache
 
+from slu._errors import SluError
 from slu._grammar.tagging import read_tags
 from slu._grammar.tree import (
     NULL,
@@ -16,7 +17,7 @@ from slu._grammar.tree import (
 )
 from slu._grammar.walking import children
 from slu._templates.library import Block, Template
-from slu._templates.limits import MAX_PIECES, check_phrase_count
+from slu._templates.limits import MAX_REWRITING_STEPS
 from slu._templates.patterns import NO_SLOT, choice, filled_from, list_use, rebuilt, sequence
 from slu._templates.resolved import Group, Resolved
 
@@ -126,7 +127,8 @@ class LastTagWins:
 
     def _sets(self, part: Expression, slot: str) -> bool:
         self._steps += 1
-        check_phrase_count(self._steps, self._place, MAX_PIECES)
+        if self._steps > MAX_REWRITING_STEPS:
+            raise SluError(f"{self._place}: sets the same slots in too many places; split the sentence up")
         return slot in self._counts(part)
 
 

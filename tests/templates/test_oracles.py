@@ -53,7 +53,7 @@ def test_the_grammar_has_exactly_the_sentences_that_hassil_lists(read, sentences
 
 @pytest.mark.parametrize("oracle", CHECKS)
 def test_random_grammars_agree_with_the_program_that_defines_their_format(tmp_path_factory, oracle):
-    outcomes = [CHECKS[oracle](seed, tmp_path_factory.mktemp("grammar")) for seed in range(25)]
+    outcomes = [CHECKS[oracle](seed, tmp_path_factory.mktemp("grammar")) for seed in (*range(25), 831)]
     assert [wrong for _, wrong in outcomes if wrong] == []
     assert sum(understood for understood, _ in outcomes) > 200
 
