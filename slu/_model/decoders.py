@@ -9,6 +9,7 @@ from slu._decode.words.trust import Trust
 from slu._errors import SluError
 from slu._grammar.commands import Commands
 from slu._grammar.corrections import corrected_graph, corrected_sentences
+from slu._grammar.forgotten import with_forgotten
 from slu._grammar.graph import Graph, OpenSlots
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.names import tokenise
@@ -122,7 +123,10 @@ class Decoders:
     def _matchers(self, lexicon: Lexicon) -> list["Matcher"]:
         from slu._decode.words.matching import Matcher
 
-        parts, graph = self._parts, with_refusals(self.graph, self._refusals)
+        parts, graph = self._parts, self.graph
+        if parts.forgotten:
+            graph = with_forgotten(graph, corrected_graph(parts.forgotten.grammar))
+        graph = with_refusals(graph, self._refusals)
         usual = (
             (*harmless_phrases(parts.settings.language), *parts.skip_words) if parts.harmless is None else ()
         )

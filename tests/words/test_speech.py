@@ -41,6 +41,11 @@ def test_a_name_that_sounds_close_is_a_runner_up_with_a_chance(model, clip):
     assert 0 < result.alternatives[0].confidence <= 1 - result.confidence
 
 
+def test_a_forgotten_name_is_not_heard_as_one_that_sounds_close(model, clip):
+    result = model.forget(value=("contact", "anna")).parse(clip("call anna"), min_confidence=0.001)
+    assert not result.understood and result.partial.intent == "call"
+
+
 def test_a_wildcard_holds_what_was_said_and_where(model, sound):
     late = np.pad(sound("add ice to my shopping list"), (2 * RATE, 0))
     result = model.parse(late, RATE)

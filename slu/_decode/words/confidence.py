@@ -45,12 +45,12 @@ class Evidence(NamedTuple):
 
 WEIGHTS = Evidence(
     worst_gap=0.37,
-    worst_common_gap=0.19,
+    worst_common_gap=0.2,
     worst_gap_outside=0.88,
-    mean_score=1.61,
-    phone_odds=0.25,
-    is_english_phrase=-1.33,
-    constant=5.17,
+    mean_score=1.62,
+    phone_odds=0.26,
+    is_english_phrase=-1.18,
+    constant=5.05,
 )
 
 

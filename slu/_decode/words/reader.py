@@ -40,7 +40,8 @@ class JoinedReader:
         if not is_trusted and (not ranked or (ranked[0][0].confidence or 0) < (best.confidence or 0)):
             return phones, []
         if ranked and not all(result.understood for result in ranked[0]):
-            return [Result(confidence=0.0)], []  # It was taught as no command.
+            # It was taught as no command, or has been forgotten.
+            return [Result(confidence=0.0, partial=ranked[0][0].partial)], []
         singles = [replace(each[0], start=None, end=None) for each in ranked if len(each) == 1]
         found = [each for each in singles if each.understood]
         known = {each.meaning for each in found}
