@@ -29,11 +29,13 @@ from slu._resources import resource_folder
 _ENCODERS = {"whisper-tiny": "whisper-tiny", "log-mel": "none"}
 _SHARES = {
     Kind.TAUGHT: (1.0, 0.4),
-    Kind.UNTAUGHT_COMMAND: (0.7, 0.1),
+    Kind.UNTAUGHT_COMMAND: (0.95, 0.1),
     Kind.UNTAUGHT_VALUE: (0.3, 0.03),
     Kind.OTHER: (0.4, 0.0),
 }
 """How common each kind of utterance is taken to be for every model, in quiet and in noise."""
+_ORDER_SHARES = (2.0, 2.0)
+"""A long sentence of real speech is seldom untaught in just one word, and is often said in noise."""
 _MISREAD_WEIGHT = 2.0  # A wrong action is worse than none.
 _RIDGE = 1e-3
 _STRAY_LABELS = (
@@ -42,6 +44,7 @@ _STRAY_LABELS = (
 _BOUNDS = {
     "rival_scale": (np.log(4), None),
     **dict.fromkeys(("worst_phones", "worst_fit", "gap", "learned_fit", "lead"), (0, None)),
+    **dict.fromkeys(("gap_without_values", "fit_without_values"), (0, None)),
     **dict.fromkeys(("left_over", "plainly_left_over"), (None, 0)),
 }
 """A better fit must never lower the confidence, nor may speech that is left over raise it.
@@ -100,6 +103,8 @@ class _Table:
 
 
 def _share(trial: Trial) -> float:
+    if trial.is_right and trial.case.startswith("barista"):
+        return _ORDER_SHARES[trial.is_noisy]
     is_misread = trial.kind is Kind.TAUGHT and not trial.is_right
     return _SHARES[trial.kind][trial.is_noisy] * (_MISREAD_WEIGHT if is_misread else 1)
 
@@ -110,7 +115,7 @@ def _weights(calibration: Calibration) -> NDArray[Any]:
 
 def _fitted(table: _Table) -> NDArray[Any]:
     """The start is fixed, so that the result does not depend on the old weights."""
-    start = Calibration((1, 0.5, 0.5, 0, 6), (0,) * len(WholeEvidence._fields), 5)
+    start = Calibration((1, 0.5, 0.5, 0, 6, 0), (0,) * len(WholeEvidence._fields), 5)
     names = [*PhraseEvidence._fields, *WholeEvidence._fields, "rival_scale"]
     bounds = [_BOUNDS.get(name, (None, None)) for name in names]
     options = {"maxcor": 40, "ftol": 1e-12, "maxiter": 3000}

@@ -284,3 +284,4 @@ TASKS: dict[str, Callable[[Corpora, int], Figures]] = {
     "mandarin": mandarin,
     "demo": demo,
 }
+QUICK_TASKS = ("paused", "unrecorded-numbers", "one-speaker", "mandarin", "50-clips")

@@ -35,7 +35,9 @@ class PhraseEvidence(NamedTuple):
     worst_fit: float
     gap: float
     is_value: bool
-    bias: float = 1.0
+    bias: float
+    is_between_values: bool
+    """Whether it is a carrier in a sentence that has values. People vary those more than a fixed command."""
 
 
 class WholeEvidence(NamedTuple):
@@ -55,6 +57,11 @@ class WholeEvidence(NamedTuple):
     lead: float
     """The log of its lead over the next best meaning."""
     longest_state: float
+    has_values: bool
+    length_with_values: float
+    gap_without_values: float
+    """A command without values is one phrase, so its fit as a whole must tell it from untaught words."""
+    fit_without_values: float
 
 
 class Evidence(NamedTuple):
@@ -77,9 +84,11 @@ def weigh(path: Path, scorer: Scorer, lead: float = NO_RIVAL, ignored: Sequence[
     counts, left = scorer.counts[columns[spoken]], unexplained(path) * counted
     learned, length = np.mean(counts / (counts + _WELL_LEARNED)), np.log(len(spoken) * FRAME_STEP)
     plainly = np.interp(scores[:, PAUSE], (_PLAIN_SPEECH, _SURE_SPEECH), (1, 0))
+    gap, fit = _by_state(gaps[spoken], columns[spoken]).mean(), learned * fits.sum() / len(spoken)
+    has_values = any(phrase.slots for phrase in path.phrases) or bool(ignored)
     whole = WholeEvidence(
-        gap=_by_state(gaps[spoken], columns[spoken]).mean(),
-        learned_fit=learned * fits.sum() / len(spoken),
+        gap=gap,
+        learned_fit=fit,
         length=length,
         learned_length=learned * length,
         left_over=np.log1p(left.sum() / _SYLLABLE_FRAMES),
@@ -89,6 +98,10 @@ def weigh(path: Path, scorer: Scorer, lead: float = NO_RIVAL, ignored: Sequence[
         background=path.scored.background[spoken].mean(),
         lead=np.log1p(np.clip(lead, 0, NO_RIVAL)),
         longest_state=np.log(np.bincount(visits(columns[spoken])).max()),
+        has_values=has_values,
+        length_with_values=length * has_values,
+        gap_without_values=gap * (not has_values),
+        fit_without_values=fit * (not has_values),
     )
     rows = [
         PhraseEvidence(
@@ -96,6 +109,8 @@ def weigh(path: Path, scorer: Scorer, lead: float = NO_RIVAL, ignored: Sequence[
             worst_fit=_worst(_by_state(fits[at], columns[at]), _SOUND_STATES),
             gap=_by_state(gaps[at], columns[at]).mean(),
             is_value=bool(phrase.slots),
+            bias=1.0,
+            is_between_values=has_values and not phrase.slots,
         )
         for phrase, at in phrases
     ]

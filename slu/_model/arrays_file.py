@@ -27,7 +27,7 @@ from slu._phones import PHONE_INDEX
 _KEYS, _SUMS = "statistics/keys", "statistics/sums"
 _WEIGHTS = "confidence/logistic"
 _FORMAT_2_WEIGHTS = (2.34, 0.8, 0.0, 0.0, 15.09, 1.51, 1.33, 2.61, -1.43, -2.43, -5.5, 3.97)
-_FORMAT_2_RIVAL_SCALE = 1.5
+_FORMAT_2_PHRASE_WEIGHTS, _FORMAT_2_RIVAL_SCALE = 5, 1.5
 
 
 def write_acoustics(acoustics: Acoustics | Format1Acoustics) -> bytes:
@@ -98,7 +98,9 @@ def _calibration(arrays: Arrays, base: Base) -> Calibration:
     shipped = shipped_calibration(base.kind)
     phrase, size = len(shipped.phrase), len(shipped.phrase) + len(shipped.whole)
     if len(weights) == len(_FORMAT_2_WEIGHTS):
-        weights = [*weights, *[0.0] * (size - len(weights)), _FORMAT_2_RIVAL_SCALE]
+        for_phrases, for_whole = weights[:_FORMAT_2_PHRASE_WEIGHTS], weights[_FORMAT_2_PHRASE_WEIGHTS:]
+        weights = [0.0] * size + [_FORMAT_2_RIVAL_SCALE]
+        weights[: len(for_phrases)], weights[phrase : phrase + len(for_whole)] = for_phrases, for_whole
     if len(weights) != size + 1 or weights[-1] <= 0:
         raise SluError(f"{_WEIGHTS} does not hold {size} weights and a scale above 0")
     return Calibration(tuple(weights[:phrase]), tuple(weights[phrase:size]), weights[-1])

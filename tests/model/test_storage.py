@@ -259,7 +259,7 @@ def test_arrays_that_do_not_fit_are_refused(name, array, cause, tmp_path):
         ("statistics/keys", words('[["AH", null, 0, null, null, [2]]]'), "do not fit its phones"),
         ("statistics/keys", words('[["AH", null, 0, null, null, [2, 0]]]'), "do not fit its phones"),
         ("statistics/keys", words('[["AH B", null, 0, null]]'), "for each state"),
-        ("confidence/logistic", np.ones(2), "does not hold 16 weights"),
+        ("confidence/logistic", np.ones(2), "does not hold 21 weights"),
     ],
 )
 def test_a_base_or_statistics_that_do_not_fit_are_refused(name, array, cause, tmp_path):

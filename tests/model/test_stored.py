@@ -51,7 +51,7 @@ def test_saving_again_loses_nothing(name, tmp_path):
                     if name == "statistics/keys":
                         assert [key[:4] for key in json.loads(now.tobytes())] == json.loads(was.tobytes())
                     else:
-                        np.testing.assert_equal(now[: len(was)], was)
+                        np.testing.assert_equal(now[now != 0][:-1], was[was != 0])
         elif path.name not in ("model.json", "alignments.jsonl"):
             assert (new / path.name).read_text() == path.read_text()
     stored, saved = (json.loads((folder / "model.json").read_text()) for folder in (old, new))

@@ -25,7 +25,7 @@ from slu._learn.induction.matchers.spoken import SpokenMatcher, spread
 _NEARLY_ALL = 0.8
 _PHONE_SAVED = 1.5
 """What a value's tokens may lose in fit, on average, for each phone that its form no longer needs."""
-_SHORTEST = 2  # phones, of an edge and of what it leaves
+_SHORTEST_EDGE, _SHORTEST_CORE = 3, 2  # phones
 _FORMS_PROPOSING, _FORMS_JUDGED, _TOKENS_JUDGED = 4, 12, 6
 _LEFT, _RIGHT = 1, -1  # A form is reversed by [::side], so that its edge comes first.
 
@@ -79,7 +79,7 @@ def _best_edge(
 
     def split(edge: Form, entry: LexicalEntry) -> tuple[float, Form]:
         """What is saved if the edge replaces the start of the form, and what is then left of the form."""
-        cores = [entry.form[::side][cut:] for cut in range(1, len(entry.form) - _SHORTEST + 1)]
+        cores = [entry.form[::side][cut:] for cut in range(1, len(entry.form) - _SHORTEST_CORE + 1)]
         if not cores:
             return -np.inf, ()
         forms = [entry.form, *((edge[::side] + core)[::side] for core in cores)]
@@ -88,15 +88,18 @@ def _best_edge(
         return float(fits[best] - own) + _PHONE_SAVED * min(best + 1, len(edge)), cores[best][::side]
 
     def saving(edge: Form) -> float:
-        savings = np.array([split(edge, entry)[0] for entry in commonest[:_FORMS_JUDGED]])
-        is_shared = np.mean(savings > 0) >= _NEARLY_ALL
+        splits = {entry: split(edge, entry) for entry in commonest[:_FORMS_JUDGED]}
+        savings = np.array([saved for saved, _ in splits.values()])
+        owned = {(entry.owner, core) for entry, (saved, core) in splits.items() if saved > 0}
+        # An edge that leaves two values the same has taken what tells them apart.
+        is_shared = np.mean(savings > 0) >= _NEARLY_ALL and len({core for _, core in owned}) == len(owned)
         return float(savings.clip(-_PHONE_SAVED * len(edge)).sum()) if is_shared else 0.0
 
     commonest = sorted(tokens, key=lambda entry: -len(tokens[entry]))
     edges = dict.fromkeys(
         entry.form[::side][:length][::side]
         for entry in commonest[:_FORMS_PROPOSING]
-        for length in range(_SHORTEST, len(entry.form) - _SHORTEST + 1)
+        for length in range(_SHORTEST_EDGE, len(entry.form) - _SHORTEST_CORE + 1)
     )
     savings = {edge: saving(edge) for edge in edges}
     if max(savings.values(), default=0) <= 0:

@@ -1,0 +1,3 @@
+"""The limits that the gate holds each figure to."""
+
+LIMITS: dict[str, dict[str, tuple[float, float]]] = {}
