@@ -29,7 +29,6 @@ from slu._grammar.graph import Graph
 from slu._grammar.lexicon import Lexicon
 from slu._grammar.meanings import restrict_to_meaning
 from slu._kernel import kernel
-from slu._learn.induced import with_words
 from slu._model.parts import ModelParts
 from slu._phones import PHONE_INDEX, PHONES, SILENCE, UNITS
 from slu._progress import track
@@ -94,8 +93,8 @@ def with_sphinx_pronunciations(
 ) -> ModelParts:
     """For the words that are new since `earlier`, from the recordings among the new `examples`.
 
-    A model with adapted acoustics also keeps the pronunciations that it learned, since its statistics belong
-    to those.
+    They replace those that were learned from phones. The adapted decoder keeps its own, since its statistics
+    belong to them.
     """
     clips = {(each.audio, each.start) for each in examples if each.audio}
     records = [each for each in parts.alignments if (each.example.audio, each.example.start) in clips]
@@ -104,8 +103,11 @@ def with_sphinx_pronunciations(
         return parts
     reach = _FROM_SOUND if parts.acoustics else _FROM_PHONES
     chosen = sphinx_pronunciations(compile_grammar(parts.grammar), parts.lexicon, records, words, reach)
-    lexicon = with_words(parts.lexicon, chosen) if parts.acoustics else {**parts.lexicon, **chosen}
-    return replace(parts, lexicon=lexicon)
+    if not parts.acoustics:
+        return replace(parts, lexicon={**parts.lexicon, **chosen})
+    kept = {word: own for word, own in parts.sphinx_variants.items() if word in earlier.lexicon}
+    new = {word: own for word, own in chosen.items() if own[0] not in parts.lexicon[word]}
+    return replace(parts, sphinx_variants=kept | new)
 
 
 def sphinx_pronunciations(

@@ -220,7 +220,9 @@ class Decoders:
     def _sphinx(self) -> "SphinxDecoder":
         from slu._decode.sphinx import SphinxDecoder
 
-        return SphinxDecoder(self._closed_graph, self._parts.lexicon)
+        variants = self._parts.sphinx_variants
+        lexicon = {word: (*own, *variants.get(word, ())) for word, own in self._parts.lexicon.items()}
+        return SphinxDecoder(self._closed_graph, lexicon)
 
 
 def _guessed(word: str, language: str) -> tuple[tuple[str, ...], ...]:

@@ -103,6 +103,8 @@ class ModelParts:
     """Phrases that the templates declare harmless."""
     harmless: Lexicon | None = None
     """Pronunciations of the phrases that may stand around a spoken command. None until learning adds them."""
+    sphinx_variants: Lexicon = field(default_factory=dict)
+    """Further pronunciations that only PocketSphinx tries. They would make the adapted decoder less sure."""
     trigram: str | None = None
     """A language model of the typed examples, in the ARPA format."""
     templates: str | None = None

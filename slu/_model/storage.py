@@ -30,6 +30,7 @@ WORDS_FILE = "words.safetensors"
 HARMLESS_FILE = "harmless.dict"
 REFUSALS_FILE = "refusals.txt"
 _SKIP_WORDS_FILE = "skip_words.txt"
+_VARIANTS_FILE = "pocketsphinx.dict"
 _TRIGRAM_FILE = "trigram.arpa"
 _TEMPLATES_FILE = "templates.json"
 LEARNER_FILE = "learner.json"
@@ -100,6 +101,7 @@ def _load(folder: Path) -> ModelParts:
         refusals=_lines(others.pop(REFUSALS_FILE, "")),
         skip_words=_lines(others.pop(_SKIP_WORDS_FILE, "")),
         harmless=harmless,
+        sphinx_variants=read_lexicon(others.pop(_VARIANTS_FILE, ""), str(folder / _VARIANTS_FILE)),
         trigram=others.pop(_TRIGRAM_FILE, None),
         templates=others.pop(_TEMPLATES_FILE, None),
         learner_state=others.pop(LEARNER_FILE, None),
@@ -148,6 +150,7 @@ def _optional_texts(parts: ModelParts) -> dict[str, str]:
     texts = {
         REFUSALS_FILE: "".join(f"{line}\n" for line in parts.refusals),
         _SKIP_WORDS_FILE: "".join(f"{line}\n" for line in parts.skip_words),
+        _VARIANTS_FILE: write_lexicon(parts.sphinx_variants) if parts.sphinx_variants else None,
         _TRIGRAM_FILE: parts.trigram,
         _TEMPLATES_FILE: parts.templates,
         LEARNER_FILE: parts.learner_state,

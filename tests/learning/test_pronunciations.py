@@ -8,9 +8,11 @@ import pytest
 from written_models import parts_of
 
 import slu
+from slu._acoustics.base import Base, base_arrays
 from slu._acoustics.triphones import definition, triphone_table
 from slu._alignment_record import AlignedSpan, AlignmentRecord
 from slu._learn.pronunciations import COST_UNIT, spot, with_sphinx_pronunciations
+from slu._model.parts import Acoustics
 
 RULES = """
 public <command> = (play some <genre> {slot-genre} in the <room> {slot-room} [please]) {intent-play}
@@ -30,6 +32,12 @@ def test_a_misheard_word_is_mended_and_earlier_words_stay(demo_corpus):
     before, after = (slu.Model(parts).parse(demo_corpus / "test" / "009.ogg") for parts in (grown, mended))
     assert after.slots == {"room": "kitchen"} and after.confidence > before.confidence + 0.1
     assert {word: own for word, own in mended.lexicon.items() if word != "kitchen"} == earlier.lexicon
+
+    adapted = replace(grown, acoustics=Acoustics.of(Base(base_arrays({}))))
+    mended = with_sphinx_pronunciations(adapted, earlier, examples)
+    assert mended.lexicon == adapted.lexicon and list(mended.sphinx_variants) == ["kitchen"]
+    heard = slu.Model(mended).parse(demo_corpus / "test" / "009.ogg", decoder="pocketsphinx")
+    assert heard.confidence > before.confidence
 
 
 @pytest.mark.parametrize("form", [[3], [7, 20]])

@@ -60,6 +60,7 @@ def parts(tmp_path):
         other_files={"state.json": "{}\n"},
         refusals=("set the table",),
         skip_words=("kindly",),
+        sphinx_variants={"attic": (("AE", "D", "IH", "K"),)},
         harmless={"please": (("P", "L", "IY", "Z"),)},
         receipt="{}",
         stand_ins=frozenset({"attic"}),
