@@ -5,9 +5,6 @@ import sys
 
 from typer.testing import CliRunner
 
-import slu._apps.console.routes
-import slu._apps.service.app
-import slu._apps.service.server  # noqa: F401 (a fork server that has imported these starts each writer at once)
 from slu._cli.app import app
 
 

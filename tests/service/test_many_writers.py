@@ -15,6 +15,8 @@ from slu._apps.teach.workbook import Workbook
 
 THINGS = ["door", "window", "garden", "table"]
 KILLS = 3
+PRELOADED = ["slu._cli.app", "slu._apps.console.routes", "slu._apps.service.app", "slu._apps.service.server"]
+"""The fork server imports these once, so that a killed writer starts again at once."""
 
 
 def lines_of(log, kind):
@@ -41,7 +43,7 @@ def test_every_acknowledged_change_is_kept(seed, in_a_folder, tmp_path, until):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["writers"])
+    context.set_forkserver_preload(PRELOADED)
     running = {}
 
     def restart(name):
