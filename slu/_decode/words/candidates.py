@@ -46,8 +46,6 @@ class Candidate:
     """Those of the best text, but for its free text."""
     has_free_text: bool
     language: str
-    text: str
-    """As Whisper wrote it."""
 
     @property
     def is_closed(self) -> bool:
@@ -97,7 +95,6 @@ def _candidate(
         tuple(_fits(hypothesis, parse, places, whisper)),
         any(command.free for command in parse.commands),
         hypothesis.language,
-        written[-1].decode(errors="replace").strip(),
     )
 
 
