@@ -70,7 +70,7 @@ def peer(bench: Bench) -> None:
 
 
 def many_clips(bench: Bench) -> None:
-    """Each clip is listed ten times. Nothing is cached, so the work is that of so many different ones."""
+    """Each clip is listed ten times. Its copies count once, so this is less work than 3,500 other clips."""
     examples = slu.read_examples(bench.barista / "train.jsonl") * _REPEATS
     model = bench.model("many", bench.manifest("many", examples))
     bench.exact(f"barista, {len(examples):,} clips", model, bench.barista / "test.jsonl")

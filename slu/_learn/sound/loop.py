@@ -77,19 +77,7 @@ def learn_takes(
 ) -> Learned:
     """`complete` puts the templates into a grammar that has grown, and pronounces its typed words."""
     spoken = [take for take in takes if not take.is_blank]
-    blank = [
-        AlignmentRecord(
-            take.example,
-            None,
-            (),
-            0.0,
-            None,
-            "it holds no speech" if take.example.meanings else None,
-            take.digest,
-        )
-        for take in takes
-        if take.is_blank
-    ]
+    blank = [_blank_record(take) for take in takes if take.is_blank]
     if not spoken and start.grammar.rules:
         return Learned(start, blank, None)
     digests = {take.digest for take in spoken}
@@ -123,6 +111,7 @@ class _Loop:
             parts = with_statistics(self._generalised(), statistics)
             aligner = self._aligner(parts, self._folds if done else {})
             outcomes = {take: aligner(take) for take in self._takes}
+            # The first round has no states of these voices, so it is in no position to doubt a label.
             doubted = self._contradicted(outcomes) if done else set()
             self._proposals = {take: own for take, own in self._proposals.items() if take not in doubted}
             trusted = {
@@ -130,6 +119,7 @@ class _Loop:
                 for take, outcome in outcomes.items()
                 if outcome.forced and self._is_trusted(take, outcome.forced, is_first=not done)
             }
+            # The last round changes no form, so that its states belong to the grammar that is kept.
             if 0 < done < _ROUNDS - 1:
                 if any(take.label and own.words and not own.reading for take, own in outcomes.items()):
                     self._start = replace(self._start, forgotten=None)  # It has been taught a new meaning.
@@ -314,6 +304,11 @@ class _Loop:
         examples, heard = [take.example for take in outcomes], [own.heard for own in outcomes.values()]
         figures = estimate_accuracy(examples, heard, new_speakers=by_speaker(examples))
         return figures and figures | {"cross_validated": True}
+
+
+def _blank_record(take: Take) -> AlignmentRecord:
+    problem = "it holds no speech" if take.example.meanings else None
+    return AlignmentRecord(take.example, meaning=None, spans=(), fit=0.0, problem=problem, take=take.digest)
 
 
 def _is_right(take: Take, outcome: Outcome, least: float) -> bool:
