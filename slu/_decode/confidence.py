@@ -75,9 +75,8 @@ class Judge:
         """A recorded word fits anything that its speakers say better than a typed word does. So a rival is
         given back what it loses just by having more typed words."""
         own, others = (np.sum((self.scorer.counts[p.columns] == 0) & p.is_in_word) for p in (path, rival))
-        return (
-            path.score - rival.score - _TYPED_HANDICAP * max(others - own, 0) * (own < path.is_in_word.sum())
-        )
+        handicap = _TYPED_HANDICAP * max(others - own, 0) if own < path.is_in_word.sum() else 0.0
+        return float(path.score - rival.score - handicap)
 
     def partial(self, paths: Sequence[Path], incomplete: Callable[[], Sequence[Path]]) -> Partial | None:
         """All of a refused command but for a slot, if that much is clear.

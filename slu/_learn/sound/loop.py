@@ -259,7 +259,7 @@ class _Loop:
         unsure = [
             take for take, own in held_out.items() if not (take.label and _is_right(take, own, _SAFELY_RIGHT))
         ]
-        outcomes = {**held_out, **self._decoded(parts, unsure)}
+        outcomes: _Outcomes = {**held_out, **self._decoded(parts, unsure)}
         for turn in range(_MOST_REMEDIES):
             least = THRESHOLD if turn else _SAFELY_RIGHT
             failed = {take: own for take, own in outcomes.items() if not _is_right(take, own, least)}
