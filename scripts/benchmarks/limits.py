@@ -1,6 +1,6 @@
 """The limits that the gate holds each figure to: on a part of the training data, and on the test split.
 
-A limit lies a few clips beyond the measured figure, so that chance does not fail a sound change.
+A limit leaves room for a few more errors than are expected, so that chance does not fail a sound change.
 """
 
 _NONE = (0.0, 0.0)
