@@ -1,13 +1,11 @@
 """Run `slu` as a user would, and measure it."""
 
-import json
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import psutil
 
@@ -44,8 +42,3 @@ def run_slu(*arguments: object, environment: dict[str, str] | None = None, with_
             raise subprocess.CalledProcessError(process.returncode, command)
         stdout.seek(0)
         return Run(stdout.read(), time.perf_counter() - began, sum(cpu.values()), peak / 1e6)
-
-
-def exact_match(model: Path, gold: Path, *options: object) -> float:
-    """In percent."""
-    return 100 * float(json.loads(run_slu("evaluate", model, gold, "--json", *options).stdout)["exact"])

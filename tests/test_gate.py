@@ -1,9 +1,9 @@
 """The accuracy gate's verdict, on made-up figures."""
 
 import pytest
+from benchmarks.gate import report
 from benchmarks.limits import LIMITS
 from benchmarks.tasks import TASKS
-from gate import report
 
 
 @pytest.mark.parametrize("is_test", [False, True])

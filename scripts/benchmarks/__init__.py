@@ -1,1 +1,1 @@
-"""The parts of scripts/benchmark.py."""
+"""The gate, the benchmarks and what they share."""

@@ -1,10 +1,8 @@
 """The learner on written text, and the segmenter on phonemes."""
 
-import subprocess
-import sys
 import time
 from dataclasses import replace
-from pathlib import Path
+from itertools import accumulate
 from statistics import fmean
 
 from chapter5.corpus import PARTS, Fold
@@ -12,6 +10,7 @@ from chapter5.corpus import PARTS, Fold
 import slu
 from benchmarks.bench import Bench
 from slu._learn.alignment_learning import blank_parts, learn_by_alignment
+from slu._learn.induction.segmenter import segment
 from slu._learn.induction.settings import LearnerSettings
 
 
@@ -31,5 +30,11 @@ def robocup(bench: Bench) -> None:
 
 
 def brent(bench: Bench) -> None:
-    script = Path(__file__).parents[1] / "benchmark_segmenter.py"
-    subprocess.run([sys.executable, script, bench.corpora / "brent"], check=True)
+    """The folder holds br-phono.txt: an utterance a line, a character a phoneme, spaces between words."""
+    lines = (bench.corpora / "brent" / "br-phono.txt").read_text(encoding="utf-8-sig").splitlines()
+    utterances = [line.split() for line in lines if line.strip()]
+    found = segment(["".join(words) for words in utterances])
+    golds = [set(accumulate(map(len, words[:-1]))) for words in utterances]
+    right = sum(len(gold.intersection(cuts)) for gold, cuts in zip(golds, found, strict=True))
+    f1 = 2 * right / (sum(map(len, found)) + sum(map(len, golds)))
+    bench.report("brent", f"F1 of the boundaries inside utterances {f1:.3f}")

@@ -1,4 +1,4 @@
-"""The weights that turn evidence into a confidence. `scripts/calibrate.py` fits the ones that ship."""
+"""The weights that turn evidence into a confidence. `python scripts calibrate` fits the ones that ship."""
 
 import json
 from dataclasses import dataclass

@@ -8,7 +8,7 @@ from chapter5.recognisers import without_weights
 
 from slu._grammar.tree import Alternatives, Grammar, Option, Word
 
-SCRIPT = Path(__file__).parents[2] / "scripts" / "chapter5_experiments.py"
+SCRIPTS = Path(__file__).parents[2] / "scripts"
 
 
 def write_corpus(folder):
@@ -50,7 +50,7 @@ def test_the_command_fills_in_only_what_it_measured(tmp_path):
     page.write_text(f"Prose.\n<!-- text -->\n<!-- end -->\n{earlier}")
     options = ["--only", "text/complete", "--folds", "2", "--sample", "5"]
     places = ["--cache", tmp_path, "--page", page]
-    subprocess.run([sys.executable, SCRIPT, tmp_path, *options, *places], check=True)
+    subprocess.run([sys.executable, SCRIPTS, "chapter5", tmp_path, *options, *places], check=True)
     written = page.read_text()
     assert written.startswith("Prose.") and written.endswith(earlier)
     assert "| Complete | 100.0 | 83.5 |" in written and "Partial" not in written

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import jsgf
 import pytest
+from making.demo import split
 from pocketsphinx import Decoder
-from synthesise_demo import split
 
 import slu
 

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from benchmark_typed import make_examples
+from benchmarks.typed import make_examples
 
 import slu
 from slu import Example, Meaning, Model

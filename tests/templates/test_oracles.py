@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 import hassil
 import pytest
-from check_formats import CHECKS
+from checks.formats import CHECKS
 from hassil.sample import sample_sentence
 from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st

@@ -29,7 +29,7 @@ lists:
 
 @pytest.fixture(scope="session")
 def clip():
-    """Synthetic speech, which `scripts/synthesise_test_clips.py` makes. A clip is named after its words."""
+    """Synthetic speech, which `python scripts make-test-clips` makes. A clip is named after its words."""
     return lambda words: Path(__file__).parent / "clips" / f"{words.replace(' ', '-')}.ogg"
 
 

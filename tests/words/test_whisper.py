@@ -7,7 +7,7 @@ from slu._decode.words.whisper import _Linear, log_softmax, whisper_of
 
 TOKENS = [413, 6324, 44, 264, 12684, 281, 2625, 6856, 50257]
 REFERENCE = [-1.50, -0.71, -1.22, -0.72, -0.44, -0.01, -0.02, -0.46, -0.02]
-"""What Transformers' whisper-base gives for the clip, by `scripts/check_word_model.py`."""
+"""What Transformers' whisper-base gives for the clip, by `python scripts check-word-model`."""
 
 
 def test_the_scores_are_those_of_the_reference_alone_and_in_a_batch(sound):

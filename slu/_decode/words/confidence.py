@@ -1,7 +1,7 @@
 """One confidence from two sources of evidence: the word model's, and the phone search's.
 
 A candidate's confidence is the chance that it fits the sound, times its share among its rivals.
-`scripts/fit_word_confidence.py` fits the weights.
+`python scripts calibrate-words` fits the weights.
 """
 
 import math

@@ -1,6 +1,6 @@
 """Print the confidence's calibration table, and with --write, first fit and store the weights that ship.
 
-    python scripts/calibrate.py CORPORA WORK [--write]
+    python scripts calibrate CORPORA WORK [--write]
 
 Only training splits are used. The trials are kept in WORK/trials: delete them after changing the code.
 """
@@ -173,7 +173,3 @@ def main() -> None:
     if arguments.write:
         stored = json.dumps({head: _to_json(weights) for head, weights in fitted.items()}, indent=2)
         (resource_folder("acoustic_models") / SHIPPED_FILE).write_text(stored + "\n")
-
-
-if __name__ == "__main__":
-    main()

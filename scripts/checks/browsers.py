@@ -1,7 +1,7 @@
 """Check in Firefox and in WebKit what the tests check in Chromium.
 
-    xvfb-run python scripts/check_browsers.py report.html   a span of the report starts and stops in place
-    xvfb-run python scripts/check_browsers.py console       typing, playing, double clicks and keys work
+    xvfb-run python scripts check-browsers report.html   a span of the report starts and stops in place
+    xvfb-run python scripts check-browsers console       typing, playing, double clicks and keys work
 
 It needs a sound output, and Debian's firefox-esr, webkit2gtk-driver and gstreamer1.0-plugins-good.
 """
@@ -210,7 +210,3 @@ def main() -> None:
             with start(Path(sys.argv[1]).absolute().as_uri()) as browser:
                 outcomes.append(plays_in_place(start.__name__, browser))
     sys.exit(not all(outcomes))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,6 @@
 """Measure `slu serve` on loopback, as its clients see it.
 
-    python scripts/benchmark_service.py MODEL CORPORA/barista
+    python scripts service MODEL CORPORA/barista
 
 The corpus is a folder with test.jsonl. For a short run: --clips 5 --streams 3 --commands 1 --requests 200
 """
@@ -234,7 +234,3 @@ def main() -> None:
                 measure_streams(served, model, clips, arguments.streams, arguments.commands)
             else:
                 measure_memory(served, clips, arguments.requests)
-
-
-if __name__ == "__main__":
-    main()

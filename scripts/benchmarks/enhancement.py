@@ -1,7 +1,7 @@
 """Compare raw sound with sound that has had automatic gain and noise reduction, as a satellite may apply.
 
     pip install pyspeex-noise
-    python scripts/benchmark_enhancement.py CORPORA/barista/train.jsonl [--learn 60] [--parse 40]
+    python scripts enhancement CORPORA/barista/train.jsonl [--learn 60] [--parse 40]
 
 The model learns from raw recordings, as the console makes them, and parses other clips of the same manifest.
 The processing is Home Assistant's own Speex filter, at its satellites' usual levels. The noise is babble.
@@ -11,10 +11,10 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from benchmark_service import pcm_of
 from pyspeex_noise import AudioProcessor
 
 import slu
+from benchmarks.service import pcm_of
 from slu._audio.audio import load_audio
 from slu._types import SAMPLE_RATE, Samples
 
@@ -54,7 +54,3 @@ def main() -> None:
             right = sum(result.meaning in each.meanings for result, each in zip(results, held, strict=True))
             wrong = sum(result.understood for result in results) - right
             print(f"{name}, {kind}: {right} of {len(held)} right, {wrong} wrong", flush=True)
-
-
-if __name__ == "__main__":
-    main()

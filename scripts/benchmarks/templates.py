@@ -1,6 +1,6 @@
 """Learn a home of 200 names from Home Assistant's English sentences, and parse synthetic commands with it.
 
-    python scripts/benchmark_templates.py [--names 500] [--unrelated CORPORA/unrelated/test.jsonl]
+    python scripts templates [--names 500] [--unrelated CORPORA/unrelated/test.jsonl]
 
 The home is a mock with lights, covers and thermostats. All the sentences that it can use are learned: those
 for these devices and for timers, and also questions, and commands for an area's fans and media players.
@@ -148,7 +148,3 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         measure(Path(folder), options.names, options.commands, options.unrelated)
-
-
-if __name__ == "__main__":
-    main()

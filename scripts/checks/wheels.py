@@ -2,7 +2,7 @@
 
 Every default dependency, direct or not, must have a wheel for it or be pure Python. Needs `uv`.
 
-    python scripts/check_wheels.py [--python 3.11 3.13]
+    python scripts check-wheels [--python 3.11 3.13]
 """
 
 import argparse
@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-PROJECT = Path(__file__).parent.parent / "pyproject.toml"
+PROJECT = Path(__file__).parents[2] / "pyproject.toml"
 PLATFORM = "aarch64-manylinux_2_36"
 """The C library of Debian 12, and of the Raspberry Pi OS that is built on it."""
 
@@ -49,7 +49,3 @@ def main() -> None:
             print(f"  {requirement}: {'pure Python' if pure else 'NO WHEEL, and not built as pure Python'}")
             failed |= not pure
     sys.exit(failed)
-
-
-if __name__ == "__main__":
-    main()

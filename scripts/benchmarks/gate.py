@@ -1,6 +1,6 @@
 """Learn every corpus under several seeds, and fail if the mean of any figure is beyond its limit.
 
-    python scripts/gate.py CORPORA WORK [--test] [--quick] [--seeds 0 1 2] [--only barista arabic ...]
+    python scripts gate CORPORA WORK [--test] [--quick] [--seeds 0 1 2] [--only barista arabic ...]
 
 CORPORA holds the folders that docs/figures.md describes, and WORK keeps the sounds that are made from them.
 Judge a change without --test: it then measures on a part of the training data, with other noise and talk.
@@ -51,7 +51,3 @@ def main() -> None:
     ]
     if failed:
         sys.exit(f"Beyond their limits: {', '.join(failed)}")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,6 @@
 """Fit the weights of the joined confidence, on the tuning part of each task in benchmarks/typed_speech.py.
 
-    python scripts/fit_word_confidence.py CORPORA [--word-model whisper-base]
+    python scripts calibrate-words CORPORA [--word-model whisper-base]
 
 It prints `WEIGHTS` for slu/_decode/words/confidence.py, and cross-validated counts. It needs `piper-tts`.
 """
@@ -94,7 +94,3 @@ def main() -> None:
     options = parser.parse_args()
     logging.getLogger("slu").setLevel(logging.ERROR)
     report(list(observe(options.corpora, options.word_model)))
-
-
-if __name__ == "__main__":
-    main()

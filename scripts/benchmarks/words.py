@@ -1,6 +1,6 @@
 """Measure models that were only typed, on the part of each task that nothing was tuned on.
 
-    python scripts/benchmark_words.py CORPORA [--word-model NAME] [--rival FOLDER] [--every N] [--only TASK]
+    python scripts words CORPORA [--word-model NAME] [--rival FOLDER] [--every N] [--only TASK]
 
 The tasks are in benchmarks/typed_speech.py, and the synthetic ones need `piper-tts`. The rival is plain
 Whisper followed by hassil. It needs `faster-whisper`, and weights that this command makes:
@@ -21,9 +21,9 @@ from pathlib import Path
 from typing import Any
 
 import hassil
-from benchmarks.typed_speech import Task, tasks, two_commands, wildcards
 from threadpoolctl import threadpool_limits
 
+from benchmarks.typed_speech import Task, tasks, two_commands, wildcards
 from slu import Meaning, Model
 from slu._grammar.names import tokenise
 from slu._language.harmless import articles, harmless_phrases
@@ -165,7 +165,3 @@ def main() -> None:
                 )
         if "wildcards".startswith(tuple(options.only)):
             measure_wildcards(options.corpora, options.word_model)
-
-
-if __name__ == "__main__":
-    main()

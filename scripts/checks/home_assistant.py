@@ -3,7 +3,7 @@
     micromamba create -y -p /tmp/hass -c conda-forge python=3.14 ffmpeg pip
     /tmp/hass/bin/pip install -r scripts/home_assistant/requirements.txt
     pip install piper-tts py-nanotts
-    python scripts/check_home_assistant.py /tmp/hass [--language de]
+    python scripts check-home-assistant /tmp/hass [--language de]
 
 For the version of a year before, use python=3.13 and requirements-2025.txt. The speech is synthetic: Piper's
 for English, and Pico's for German. Everything listens on loopback, and is stopped at the end.
@@ -28,7 +28,7 @@ import httpx
 import numpy as np
 import psutil
 import soundfile
-from benchmark_service import HOST, Served, pcm_of, serving
+from benchmarks.service import HOST, Served, pcm_of, serving
 from measuring import run_slu
 from piper_voices import VOICES, Voice
 from py_nanotts import NanoTTS
@@ -174,7 +174,7 @@ class Assist:
 def home_assistant(prefix: Path, folder: Path, language: str) -> Iterator[Assist]:
     with socket.create_server((HOST, 0)) as probe:
         port = probe.getsockname()[1]
-    boot = Path(__file__).parent / "home_assistant" / "boot.py"
+    boot = Path(__file__).parents[1] / "home_assistant" / "boot.py"
     command = [str(prefix / "bin" / "python"), "-I", str(boot), str(folder), str(port), language]
     # A library of Home Assistant 2025.12 would otherwise fetch a price list from the internet when imported.
     environment = os.environ | {"PATH": str(prefix / "bin"), "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
@@ -297,7 +297,3 @@ def main() -> None:
         checker = Checker(assist, options.language, Path(folder))
         checker.run()
     sys.exit(f"{checker.failed} checks failed" if checker.failed else 0)
-
-
-if __name__ == "__main__":
-    main()

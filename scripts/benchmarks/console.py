@@ -1,7 +1,7 @@
 """Time the console in real Chromium, from an empty folder to a right spoken answer and a correction.
 
-    python scripts/benchmark_console.py              three typed commands, and the demo's synthetic speech
-    python scripts/benchmark_console.py TRAIN TEST   five commands of three recorded takes
+    python scripts console              three typed commands, and the demo's synthetic speech
+    python scripts console TRAIN TEST   five commands of three recorded takes
 
 TRAIN and TEST hold one speaker's commands, as do arabic/one-speaker-{train,test}.jsonl. Speech plays in real
 time as the browser's microphone, and text is typed at five letters a second. The server is timed too.
@@ -174,7 +174,3 @@ def main() -> None:
     for name, seconds in waits.items():
         print(f"  {max(seconds):5.1f} s  {name}" + f" (goal: {CORRECTION_GOAL} s)" * (name == CORRECTION))
     sys.exit(not right_at or right_at[0] > goal or waits[CORRECTION][0] > CORRECTION_GOAL)
-
-
-if __name__ == "__main__":
-    main()

@@ -10,7 +10,7 @@ from online import robocup, speech, verbs, word_order
 from online.folds import read_folds
 from online.page import Page
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 
 def main() -> None:
@@ -45,7 +45,3 @@ def main() -> None:
     page = Page(ROOT / "docs/online.md", arguments.cache)
     for name in arguments.only:
         experiments[name]()
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,6 @@
 """Compare random grammars of Home Assistant and Rhasspy with hassil and rhasspy-nlu, which define them.
 
-    python scripts/check_formats.py [--grammars 1000]
+    python scripts check-formats [--grammars 1000]
 
 Each side draws sentences from a grammar. Both must then give each sentence the same intents, slots and types.
 """
@@ -31,7 +31,3 @@ def main() -> None:
         print(f"{name}: {agreeing} of {options.grammars} grammars agree; it understood {sentences} sentences")
         failed |= agreeing < options.grammars
     sys.exit(failed)
-
-
-if __name__ == "__main__":
-    main()

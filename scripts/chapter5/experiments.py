@@ -1,7 +1,7 @@
 """Run the experiments of the thesis's chapter 5, and write the tables of docs/experiments.md.
 
-    python scripts/chapter5_experiments.py ROBOCUP
-    python scripts/chapter5_experiments.py ROBOCUP --only text phones/converted --folds 1 --sample 100
+    python scripts chapter5 ROBOCUP
+    python scripts chapter5 ROBOCUP --only text phones/converted --folds 1 --sample 100
 
 ROBOCUP holds part1.jsonl to part4.jsonl and their -gold files. Speech, models and results are cached, so an
 interrupted run resumes; after changing the learner, pass --fresh. Needs piper-tts.
@@ -10,13 +10,13 @@ interrupted run resumes; after changing the learner, pass --fresh. Needs piper-t
 import argparse
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from chapter5 import phone_rows, speech_rows, text_rows
 from chapter5.corpus import PARTS, Fold
 from chapter5.page import with_tables
 from chapter5.results import Results
 from chapter5.workbench import Workbench
-from platformdirs import user_cache_path
-
 from slu._files import write_atomically
 
 
@@ -35,7 +35,7 @@ def main() -> None:
         "--fresh", action="store_true", help="learn and recognise again; keep only the speech"
     )
     parser.add_argument("--cache", type=Path, default=user_cache_path("slu") / "robocup-speech")
-    parser.add_argument("--page", type=Path, default=Path(__file__).parents[1] / "docs" / "experiments.md")
+    parser.add_argument("--page", type=Path, default=Path(__file__).parents[2] / "docs" / "experiments.md")
     parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
 
@@ -53,7 +53,3 @@ def main() -> None:
         figures = ", ".join(f"{name} {figure:.1f}" for name, figure in results.percentages(row).items())
         print(f"{row.name}: {figures} ({results.subset(row)})", flush=True)
     write_atomically(arguments.page, with_tables(arguments.page.read_text(encoding="utf-8"), rows, results))
-
-
-if __name__ == "__main__":
-    main()

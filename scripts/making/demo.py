@@ -1,7 +1,7 @@
 """Synthesise the demo corpus, a small smart home.
 
 pip install piper-tts huggingface_hub
-python scripts/synthesise_demo.py audio
+python scripts make-demo audio
 """
 
 import argparse
@@ -143,7 +143,3 @@ def main() -> None:
             line = {"audio": clip, "meanings": [meaning.to_json() for meaning in meanings]}
             lines.append(json.dumps(line | {"sentence": sentence.text} if name == "test" else line) + "\n")
         (folder / f"{name}.jsonl").write_text("".join(lines), encoding="utf-8")
-
-
-if __name__ == "__main__":
-    main()

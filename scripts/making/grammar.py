@@ -1,6 +1,6 @@
 """A recipe: learn from examples, and keep just the grammar and its dictionary for plain PocketSphinx.
 
-    python scripts/induce_grammar.py audio/train.jsonl grammars/smart-home
+    python scripts induce-grammar audio/train.jsonl grammars/smart-home
 
 writes grammars/smart-home.jsgf and grammars/smart-home.dict.
 """
@@ -27,10 +27,3 @@ def main() -> None:
         model.save(folder)
         for file in folder / "grammar.jsgf", folder / "lexicon.dict":
             print(shutil.copyfile(file, arguments.stem + file.suffix))
-
-
-if __name__ == "__main__":
-    try:
-        main()
-    except slu.SluError as error:
-        raise SystemExit(f"error: {error}") from None

@@ -1,6 +1,6 @@
 """Make the synthetic clips that the word model's tests use.
 
-    python scripts/synthesise_test_clips.py
+    python scripts make-test-clips
 
 English is spoken by Piper (`pip install piper-tts`), and other languages by eSpeak NG. Clips that exist stay.
 """
@@ -17,7 +17,7 @@ from slu._audio.audio import load_audio
 from slu._grammar.names import tokenise
 from slu._types import SAMPLE_RATE, Samples
 
-FOLDER = Path(__file__).parents[1] / "tests" / "words" / "clips"
+FOLDER = Path(__file__).parents[2] / "tests" / "words" / "clips"
 ENGLISH = (
     *("Up.", "Yeah.", "Sure.", "Call Anna.", "Unlock the back door.", "Did you unlock the back door?"),
     *("Do not unlock the back door.", "Set a timer for 40 seconds.", "Set a timer for 100 seconds."),
@@ -46,7 +46,3 @@ def main() -> None:
         if not path.exists():
             speech = voices[number % 2].say(text) if language == "en" else espeak(language, text)
             soundfile.write(path, np.pad(speech / 2, SAMPLE_RATE // 5), SAMPLE_RATE, subtype="OPUS")
-
-
-if __name__ == "__main__":
-    main()

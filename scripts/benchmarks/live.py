@@ -1,6 +1,6 @@
 """Measure live listening with a model learned from barista.
 
-python scripts/benchmark_listen.py CORPORA MODEL
+python scripts live CORPORA MODEL
 """
 
 import argparse
@@ -134,7 +134,3 @@ def main() -> None:
         measure_talk(model, talk, options.wake, options.decoder)
     if "hour" in options.only:
         measure_hour(options.model, clips_of(commands), options.minutes, options.decoder)
-
-
-if __name__ == "__main__":
-    main()

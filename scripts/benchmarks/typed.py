@@ -85,7 +85,3 @@ def main() -> None:
     each = (time.process_time() - loaded) / len(tests)
     print(f"{len(examples):,} examples learned in {learned - started:.1f} s of CPU and {megabytes:.0f} MB")
     print(f"loaded in {loaded - learned:.1f} s; {right} of {len(tests)} right, in {1000 * each:.1f} ms each")
-
-
-if __name__ == "__main__":
-    main()

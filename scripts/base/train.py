@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
+
 from base.detail import with_detail
 from base.geometry import fit_geometry
 from base.material import force_align, pieces
-from joblib import Parallel, delayed
-
 from slu import read_examples
 from slu._acoustics.augmentation import Augmenter
 from slu._acoustics.encoder import Encoder
@@ -115,7 +115,3 @@ def main() -> None:
         head = with_detail(head, Encoder(fetch_encoder(DEFAULT_ENCODER)), short_clips(options.manifest))
     halved = {key: array.astype(np.float16) for key, array in head.items()}
     np.savez(options.output / f"head-{name}.npz", allow_pickle=False, **halved)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,10 +1,10 @@
 """Time and memory as the work grows.
 
-    python scripts/benchmark_scaling.py files CORPUS MODEL     parse 1,000 and 10,000 files
-    python scripts/benchmark_scaling.py dask CORPUS MODEL      parse 10,000 files locally and through Dask
-    python scripts/benchmark_scaling.py cores CORPUS MODEL     parse with one core and with two
-    python scripts/benchmark_scaling.py long CORPUS MODEL      parse one recording of ten hours
-    python scripts/benchmark_scaling.py learn CORPUS           learn from 350 and 3,500 clips
+    python scripts scaling files CORPUS MODEL     parse 1,000 and 10,000 files
+    python scripts scaling dask CORPUS MODEL      parse 10,000 files locally and through Dask
+    python scripts scaling cores CORPUS MODEL     parse with one core and with two
+    python scripts scaling long CORPUS MODEL      parse one recording of ten hours
+    python scripts scaling learn CORPUS           learn from 350 and 3,500 clips
 
 The corpus's clips are repeated to reach these sizes. `--sizes` gives others: files, hours or clips.
 """
@@ -134,7 +134,3 @@ def main() -> None:
                 parse_long(options.corpus, options.model, size, Path(scratch), jobs)
             else:
                 learn(options.corpus, int(size), Path(scratch), jobs)
-
-
-if __name__ == "__main__":
-    main()

@@ -2,7 +2,7 @@
 
 Needs `torch` and `transformers`, which slu does not install:
 
-    python scripts/check_word_model.py CLIP... [--word-model whisper-base] [--language en]
+    python scripts check-word-model CLIP... [--word-model whisper-base] [--language en]
 
 For each clip it prints the reference's transcript, and the log probability of each token by both.
 """
@@ -69,7 +69,3 @@ def main() -> None:
         print(
             f"  Kullback-Leibler divergence a token: {(np.exp(theirs) * (theirs - ours)).sum(1).mean():.4f}"
         )
-
-
-if __name__ == "__main__":
-    main()

@@ -1,6 +1,6 @@
-"""Cost, the peer, and the figures of docs/figures.md that scripts/gate.py does not give.
+"""Cost, the peer, and the figures of docs/figures.md that the gate does not give.
 
-    python scripts/benchmark.py CORPORA WORK [--only parsing peer ...]
+    python scripts decoders CORPORA WORK [--only parsing peer ...]
 
 CORPORA holds the folders that docs/figures.md describes. Models and noisy clips are kept in WORK, so that a
 later run can add to this one; give an empty folder to measure afresh.
@@ -35,7 +35,3 @@ def main() -> None:
     bench = Bench(arguments.corpora, arguments.work)
     for name in arguments.only or BENCHMARKS:
         BENCHMARKS[name](bench)
-
-
-if __name__ == "__main__":
-    main()

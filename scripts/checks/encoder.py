@@ -2,7 +2,7 @@
 
 Needs `torch` and `transformers`, which slu does not install:
 
-    python scripts/check_encoder.py CLIP.flac [--encoder whisper-tiny] [--layers 2]
+    python scripts check-encoder CLIP.flac [--encoder whisper-tiny] [--layers 2]
 """
 
 import argparse
@@ -50,7 +50,3 @@ def main() -> None:
             f"relative error {np.linalg.norm(ours - theirs) / np.linalg.norm(theirs):.1e}, "
             f"lowest cosine of a frame {cosines.min():.6f}"
         )
-
-
-if __name__ == "__main__":
-    main()

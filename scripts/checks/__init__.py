@@ -1,0 +1,1 @@
+"""Checks against other programs that the tests cannot count on."""

@@ -1,0 +1,1 @@
+"""Programs that make what ships: weights, the demo and the tests' clips."""
