@@ -10,11 +10,13 @@ _FIRST_HEADINGS = {
     "text": "Matching",
     "errors": "Simulated errors, matching",
     "phones": "Phones",
-    "sound": "Tested on",
-    "rounds": "Phones, alignment",
+    "paths": "Learned from, and tested on",
+    "rounds": "Alignment",
     "variants": "Variants kept",
     "models": "Language model",
     "models-unheard": "Language model",
+    "models-noise": "Language model",
+    "noise": "Speech over noise",
 }
 _BLOCK = re.compile(r"(<!-- ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -38,7 +40,7 @@ def with_tables(page: str, rows: Sequence[Row], results: Results) -> str:
 def _table(first_heading: str, rows: Sequence[Row], results: Results) -> str:
     measured = [results.percentages(row) for row in rows]
     columns = []
-    for name in dict.fromkeys(["f1", *(name for figures in measured for name in figures)]):
+    for name in dict.fromkeys(name for figures in measured for name in figures):
         columns.append([name.capitalize(), *(_cell(figures.get(name)) for figures in measured)])
         if any(name in row.thesis for row in rows):
             columns.append(["Thesis", *(_cell(row.thesis.get(name)) for row in rows)])

@@ -8,9 +8,8 @@ from functools import cache, partial
 from typing import Any
 
 from chapter5.corpus import Fold, spoken_words
-from chapter5.phone_errors import with_phone_errors
 from chapter5.segmentation import heard_places, well_cut_share
-from chapter5.speech import SAME_VOICE, UNHEARD_VOICE, Take
+from chapter5.speech import SAME_VOICE, Take
 from chapter5.word_errors import error_rate
 from chapter5.workbench import Figures, Row, Workbench, figures_of
 from slu import Example, Meaning, Model, Result
@@ -23,22 +22,16 @@ _DEFAULTS = LearnerSettings()
 _ALL = 1_000_000
 _THESIS_BY_VARIANTS = {1: 48.4, 10: 58.9, 20: 62.1, 30: 62.8, _ALL: 64.2}
 _THESIS_BY_STEP = {"bottom-up": {"f1": 58.0}, "top-down": {"f1": 64.2, "well cut": 54.9}}
-_SIMULATED_ERRORS = 0.4
 
 
 def rows() -> Iterator[Row]:
     yield Row("phones/converted", "Converted from text", {"f1": 82.8}, _converted)
     yield Row("phones/converted-rote", "Converted, rote baseline", {"f1": 18.9}, _converted_rote)
     thesis = {"f1": 64.2, "phone errors": 34.2}
-    yield Row("phones/recognised", "Recognised (`--match phones`)", thesis, partial(_recognised, SAME_VOICE))
+    yield Row("phones/recognised", "Recognised in speech", thesis, _recognised)
     yield Row("phones/recognised-rote", "Recognised, rote baseline", {"f1": 0.3}, _recognised_rote)
-    yield Row(
-        "phones/recognised-unheard", "Recognised, unheard voice", {}, partial(_recognised, UNHEARD_VOICE)
-    )
     for name, rounds in ("bottom-up", 0), ("top-down", _DEFAULTS.top_down_rounds):
-        thesis = _THESIS_BY_STEP[name]
-        yield Row(f"rounds/recognised/{name}", f"Recognised, {name}", thesis, partial(_rounds, rounds))
-        yield Row(f"rounds/simulated/{name}", f"Simulated, {name}", {}, partial(_simulated, rounds))
+        yield Row(f"rounds/{name}", name.capitalize(), _THESIS_BY_STEP[name], partial(_rounds, rounds))
     for kept in sorted({_DEFAULTS.variants, *_THESIS_BY_VARIANTS}):
         label = "all" if kept == _ALL else str(kept)
         thesis = {"f1": _THESIS_BY_VARIANTS[kept]} if kept in _THESIS_BY_VARIANTS else {}
@@ -54,8 +47,12 @@ def _converted_rote(bench: Workbench, fold: Fold) -> Figures:
     return rote(_from_text(fold.training(bench.corpus)), _from_text(fold.test(bench.corpus)))
 
 
-def _recognised(voice: Take, bench: Workbench, fold: Fold) -> Figures:
-    heard = _from_speech(bench, bench.spoken_test(fold, voice))
+def by_recognised_phones(voice: Take, bench: Workbench, fold: Fold) -> Figures:
+    return _parse_all(_recognised_model(bench, fold), _from_speech(bench, bench.spoken_test(fold, voice)))
+
+
+def _recognised(bench: Workbench, fold: Fold) -> Figures:
+    heard = _from_speech(bench, bench.spoken_test(fold, SAME_VOICE))
     said = _from_text(fold.test(bench.corpus))
     pairs = (((a.phones or "").split(), (b.phones or "").split()) for a, b in zip(said, heard, strict=True))
     return _parse_all(_recognised_model(bench, fold), heard) | {"phone errors": error_rate(pairs)}
@@ -73,14 +70,6 @@ def _rounds(rounds: int, bench: Workbench, fold: Fold) -> Figures:
     places = heard_places(bench, fold, _first_pass(bench, bench.spoken_training(fold)))
     figures = _parse_all(model, _from_speech(bench, bench.spoken_test(fold, SAME_VOICE)))
     return figures | {"well cut": well_cut_share(model, places)}
-
-
-def _simulated(rounds: int, bench: Workbench, fold: Fold) -> Figures:
-    rng = random.Random(fold.number)
-    training, places = with_phone_errors(fold.training(bench.corpus), _SIMULATED_ERRORS, rng)
-    test, _ = with_phone_errors(fold.test(bench.corpus), _SIMULATED_ERRORS, rng)
-    model = bench.model(f"simulated{rounds}", fold, lambda: training, top_down_rounds=rounds)
-    return _parse_all(model, test) | {"well cut": well_cut_share(model, dict(enumerate(places)))}
 
 
 def _variants(kept: int, bench: Workbench, fold: Fold) -> Figures:

@@ -1,6 +1,6 @@
 """Transcripts of the spoken test comments under each of the language models of section 5.4.7."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -51,12 +51,16 @@ def without_weights(grammar: tree.Grammar) -> tree.Grammar:
     return tree.Grammar({name: levelled(body) for name, body in grammar.rules.items()}, grammar.root)
 
 
+def trigram_recogniser(sentences: Sequence[tuple[str, ...]]) -> Callable[[Samples], list[str]]:
+    lexicon = {word: pronounce(word).phones for words in sentences for word in words}
+    search = trigram_search(write_trigram(sentences), lexicon)
+    return lambda samples: [unit.word for unit in Speech(samples).segments(search) if unit.word]
+
+
 def _recogniser(bench: Workbench, fold: Fold, language_model: str) -> Callable[[Samples], list[str]]:
     sentences = training_sentences(bench, fold)
     if language_model == "trigram":
-        lexicon = {word: pronounce(word).phones for words in sentences for word in words}
-        search = trigram_search(write_trigram(sentences), lexicon)
-        return lambda samples: [unit.word for unit in Speech(samples).segments(search) if unit.word]
+        return trigram_recogniser(sentences)
     if language_model == "adios":
         grammar = induce_adios(sentences)
     else:

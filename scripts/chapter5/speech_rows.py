@@ -1,11 +1,13 @@
 """Speech in, meanings out: the default learner, and the language models of section 5.4.7."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
 
 from chapter5.corpus import Fold, normalised, spoken_words
-from chapter5.recognisers import normalised_model, transcripts
-from chapter5.speech import SAME_VOICE, UNHEARD_VOICE, Take
+from chapter5.phone_rows import by_recognised_phones
+from chapter5.recognisers import normalised_model, transcripts, trigram_recogniser
+from chapter5.speech import IN_NOISE, SAME_VOICE, TRAINING, UNHEARD_VOICE, Take, spoken
 from chapter5.text_rows import written_model
 from chapter5.word_errors import error_rate
 from chapter5.workbench import Figures, Row, Workbench, figures_of
@@ -22,28 +24,56 @@ _LANGUAGE_MODELS = {
     ("adios",): ("ADIOS grammar", 70.9, 19.0),
     ("adios", "trigram"): ("ADIOS grammar, then trigram", 71.3, 14.0),
 }
+_NOISE_LEVELS = (30, 25, 20, 15)  # In dB under the speech.
+_HELD_OUT = 17  # Comments of each training part, on which a level of noise is tried.
 
 
 def rows() -> Iterator[Row]:
-    yield Row("sound/same", "The training voice", {}, partial(_by_sound, SAME_VOICE))
-    yield Row("sound/unheard", "The unheard voice", {}, partial(_by_sound, UNHEARD_VOICE))
+    for name, voice in ("training", SAME_VOICE), ("unheard", UNHEARD_VOICE):
+        for path, (label, measure) in {
+            "phones": ("Recordings, phones only", by_recognised_phones),
+            "default": ("Recordings, the default learner", _by_sound),
+            "word-model": ("Written comments, the word model", _by_word_model),
+        }.items():
+            yield Row(f"paths/{path}/{name}", f"{label}; {name} voice", {}, partial(measure, voice))
+    for level in _NOISE_LEVELS:
+        yield Row(f"noise/{level}", f"{level} dB", {}, partial(_trigram_in_noise, level))
     yield Row("models/text", "No speech: the normalised text", {"f1": 87.3}, _reference)
-    for table, voice in (("models", SAME_VOICE), ("models-unheard", UNHEARD_VOICE)):
+    for table, voice in ("models", SAME_VOICE), ("models-unheard", UNHEARD_VOICE), ("models-noise", IN_NOISE):
         for chain, (label, f1, word_errors) in _LANGUAGE_MODELS.items():
-            thesis = {"f1": f1, "word errors": word_errors} if voice == SAME_VOICE else {}
+            thesis = {} if voice == UNHEARD_VOICE else {"f1": f1, "word errors": word_errors}
             yield Row(f"{table}/{'+'.join(chain)}", label, thesis, partial(_by_words, voice, chain))
+        yield Row(f"{table}/pocketsphinx", "`slu learn --encoder none`", {}, partial(_by_pocketsphinx, voice))
         yield Row(
-            f"{table}/default", "`slu parse`, learned from the raw text", {}, partial(_by_default, voice)
+            f"{table}/word-model", "`slu learn` (word model)", {}, partial(_by_word_model, voice)
         )
 
 
 def _by_sound(voice: Take, bench: Workbench, fold: Fold) -> Figures:
-    model = bench.model("sound", fold, lambda: bench.spoken_training(fold))
+    model = bench.default_model("sound", fold, lambda: bench.spoken_training(fold))
     return _parse_speech(model, "sound", voice, bench, fold)
 
 
-def _by_default(voice: Take, bench: Workbench, fold: Fold) -> Figures:
-    return _parse_speech(written_model(bench, fold), "default", voice, bench, fold)
+def _by_word_model(voice: Take, bench: Workbench, fold: Fold) -> Figures:
+    """Text is cheap to learn from, so this takes all the comments, however few recordings `fold` asks for."""
+    fold = replace(fold, lessons=None)
+    model = bench.default_model("word-model", fold, lambda: fold.training(bench.corpus))
+    return _parse_speech(model, "word-model", voice, bench, fold)
+
+
+def _by_pocketsphinx(voice: Take, bench: Workbench, fold: Fold) -> Figures:
+    return _parse_speech(written_model(bench, fold), "pocketsphinx", voice, bench, fold)
+
+
+def _trigram_in_noise(level: int, bench: Workbench, fold: Fold) -> Figures:
+    """Word errors on some training comments, which the trigram is made without. No test clip is heard."""
+    held_out = replace(fold, lessons=_HELD_OUT).training(bench.corpus)
+    others = [example for example in fold.training(bench.corpus) if example not in held_out]
+    recognise = trigram_recogniser([spoken_words(example.text or "") for example in others])
+    clips = spoken(held_out, replace(TRAINING, noise_db=level), bench.cache)
+    heard = bench.listen(f"held-out-{fold.name}", clips, lambda samples, _: recognise(samples))
+    said = (spoken_words(example.text or "") for example in held_out)
+    return {"word errors": error_rate(zip(said, heard, strict=True)), "tested": len(held_out)}
 
 
 def _parse_speech(model: Model, name: str, voice: Take, bench: Workbench, fold: Fold) -> Figures:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import slu
 from chapter5.corpus import Fold
 from chapter5.speech import TRAINING, Take, spoken
 from slu import Example, Model, Result
@@ -13,7 +14,6 @@ from slu._apps.evaluation.scores import score
 from slu._audio.audio import load_audio
 from slu._files import write_atomically
 from slu._learn.alignment_learning import blank_parts
-from slu._learn.base_choice import choose_base
 from slu._learn.induction.settings import LearnerSettings
 from slu._research.phones.learning import learn_with_phones
 from slu._types import Samples
@@ -40,15 +40,24 @@ class Workbench:
     def model(
         self, name: str, fold: Fold, examples: Callable[[], Sequence[Example]], **changes: Any
     ) -> Model:
-        """The model `name` of a fold, learned with `changes` to the learner's settings."""
+        """A model of text or phones, without acoustics, learned with `changes` to the learner's settings."""
+
+        def learn() -> Model:
+            settings, lessons = replace(LearnerSettings(), estimate_accuracy=False, **changes), examples()
+            blank = blank_parts(settings, "phones" if lessons[0].phones is not None else "sound")
+            return Model(learn_with_phones(blank, lessons, settings, jobs=self.jobs))
+
+        return self._cached(name, fold, learn)
+
+    def default_model(self, name: str, fold: Fold, examples: Callable[[], Sequence[Example]]) -> Model:
+        """The model that `slu learn` makes when it is given no options."""
+        return self._cached(name, fold, lambda: slu.learn(examples(), jobs=self.jobs))
+
+    def _cached(self, name: str, fold: Fold, learn: Callable[[], Model]) -> Model:
         folder = self.cache / "models" / f"{name}-{fold.name}"
         if not self._usable(folder):
-            settings = replace(LearnerSettings(), estimate_accuracy=False, **changes)
             folder.parent.mkdir(parents=True, exist_ok=True)
-            lessons = examples()
-            base = choose_base(None, recorded=True)[1] if lessons[0].audio else None
-            blank = blank_parts(settings, "phones" if lessons[0].phones is not None else "sound", base)
-            Model(learn_with_phones(blank, lessons, settings, jobs=self.jobs)).save(folder, force=True)
+            learn().save(folder, force=True)
             self._made_now.add(folder)
         return Model.load(folder)
 

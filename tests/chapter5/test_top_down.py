@@ -3,8 +3,8 @@
 import random
 from itertools import product
 
-from chapter5.phone_errors import with_phone_errors
 from chapter5.segmentation import well_cut_share
+from phone_errors import with_phone_errors
 
 from slu import Example, Meaning, Model
 from slu._learn.alignment_learning import blank_parts

@@ -7,9 +7,9 @@ from functools import cache
 from itertools import accumulate
 
 import numpy as np
-
 from chapter5.corpus import spoken_words
 from chapter5.segmentation import Places
+
 from slu import Example
 from slu._language.pronunciation import pronounce
 from slu._phones import PHONE_INDEX, PHONES, similarity_matrix
