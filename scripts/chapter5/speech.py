@@ -60,7 +60,7 @@ def _synthesise(clips: dict[str, Path], take: Take) -> None:
 
     voice = Voice(take.voice, seed=take.seed)
     for sentence, clip in clips.items():
-        _write(clip, np.pad(voice.say(f"{sentence}."), _MARGIN) / 2)
+        _write(clip, np.pad(voice.say(f"{sentence}."), _MARGIN) * np.float32(0.5))
 
 
 def _with_noise(clip: Path, noise_db: int) -> Path:

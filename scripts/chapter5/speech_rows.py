@@ -44,9 +44,7 @@ def rows() -> Iterator[Row]:
             thesis = {} if voice == UNHEARD_VOICE else {"f1": f1, "word errors": word_errors}
             yield Row(f"{table}/{'+'.join(chain)}", label, thesis, partial(_by_words, voice, chain))
         yield Row(f"{table}/pocketsphinx", "`slu learn --encoder none`", {}, partial(_by_pocketsphinx, voice))
-        yield Row(
-            f"{table}/word-model", "`slu learn` (word model)", {}, partial(_by_word_model, voice)
-        )
+        yield Row(f"{table}/word-model", "`slu learn` (word model)", {}, partial(_by_word_model, voice))
 
 
 def _by_sound(voice: Take, bench: Workbench, fold: Fold) -> Figures:

@@ -37,7 +37,7 @@ from websockets.sync.client import ClientConnection, connect
 from slu._apps.home_assistant.connection import TOKEN_VARIABLE
 from slu._types import SAMPLE_RATE, Samples
 
-LAMP, HEATING = "light.bed_light", "climate.hvac"
+LAMP, HEATING, LOCK = "light.bed_light", "climate.hvac", "lock.front_door"
 PATIENCE = 300
 """The seconds to wait for each answer."""
 
@@ -52,6 +52,7 @@ class Plan:
     area: str
     lamp: str
     heating: str
+    lock: str
     trigger: str
     """Its automation turns on `PARTY_LIGHT`."""
     first: list[Check]
@@ -68,6 +69,7 @@ PLANS = {
         "Attic",
         "reading lamp",
         "radiator",
+        "back door",
         "[it's ]party time",
         [
             ("turn on the reading lamp", LAMP, "state", "on"),
@@ -77,6 +79,8 @@ PLANS = {
             ("the reading lamp", LAMP, "state", "off"),
             ("I wonder what we should have for dinner", LAMP, "state", "off"),
             ("set the radiator temperature to twenty three degrees", HEATING, "temperature", 23),
+            ("did you unlock the back door", LOCK, "state", "locked"),
+            ("unlock the back door", LOCK, "state", "unlocked"),
             ("it's party time", PARTY_LIGHT, "state", "on"),
         ],
         ("add bananas to my shopping list", "bananas"),
@@ -87,11 +91,13 @@ PLANS = {
         "Keller",
         "Stehlampe",
         "Heizung",
+        "Haustür",
         "wir feiern [jetzt ]eine Party",
         [
             ("schalte die Stehlampe ein", LAMP, "state", "on"),
             ("was gibt es heute zum Abendessen", LAMP, "state", "on"),
             ("schalte das Licht im Keller aus", LAMP, "state", "off"),
+            ("entsperre die Haustür", LOCK, "state", "unlocked"),
             ("wir feiern jetzt eine Party", PARTY_LIGHT, "state", "on"),
         ],
         ("setze Bananen auf die Einkaufsliste", "bananen"),
@@ -239,6 +245,10 @@ class Checker:
         assist.ask("config/device_registry/update", device_id=device, area_id=area)
         self._rename(LAMP, plan.lamp)
         self._rename(HEATING, plan.heating)
+        assist.ask(
+            "homeassistant/expose_entity", assistants=["conversation"], entity_ids=[LOCK], should_expose=True
+        )
+        self._rename(LOCK, plan.lock)
         assist.add_integration("shopping_list")
         assist.ask("call_service", domain="light", service="turn_off", target={"entity_id": PARTY_LIGHT})
         assist.post(

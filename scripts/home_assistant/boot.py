@@ -40,7 +40,7 @@ async def run(folder: str, port: int, language: str) -> None:
     await bootstrap.async_load_base_functionality(hass)
     await core_config.async_process_ha_core_config(hass, {"language": language})
     # The other demo devices need libraries for cameras and the like.
-    demo.COMPONENTS_WITH_CONFIG_ENTRY_DEMO_PLATFORM[:] = Platform.LIGHT, Platform.COVER, Platform.CLIMATE
+    demo.COMPONENTS_WITH_CONFIG_ENTRY_DEMO_PLATFORM[:] = map(Platform, ("light", "cover", "climate", "lock"))
     for component in COMPONENTS:
         if not await setup.async_setup_component(hass, component, config):
             sys.exit(f"Home Assistant could not set up {component}")

@@ -144,6 +144,9 @@ def _grown(
     scheduler: str | None,
 ) -> ModelParts:
     """The phones-only matcher is imported only if some example needs it."""
+    for home in (source for source in templates.sources if source.is_import):
+        thresholds = dict(home.min_confidence) or None
+        parts = replace(parts, settings=replace(parts.settings, imported_confidence=thresholds))
     if any(each.phones is not None or (each.audio and not parts.acoustics) for each in examples):
         from slu._research.phones.learning import learn_with_phones
 

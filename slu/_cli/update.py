@@ -29,7 +29,11 @@ def update(
     word_model: options.WordModel = None,
     min_confidence: Annotated[
         list[str] | None,
-        typer.Option(metavar="INTENT=X", help="Store a higher threshold for one intent. May be repeated."),
+        typer.Option(
+            metavar="INTENT=X",
+            help="Store a higher threshold for one intent, or for an intent with certain values, "
+            "as in 'open(what: gate)=0.9'. May be repeated.",
+        ),
     ] = None,
     skip_bad: options.SkipBad = False,
     force: Annotated[

@@ -1,8 +1,7 @@
 """From a decoder's readings to a result, under the caller's options."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from numbers import Real
 from typing import TypeAlias
 
 from slu._corpus.checks import check_meaning
@@ -12,6 +11,7 @@ from slu._grammar.commands import uncovered
 from slu._meaning import Meaning, Value, value_key
 from slu._model.bars import Bars
 from slu._model.decoders import Decoders
+from slu._model.thresholds import check_known
 from slu._result import Alternative, Partial, Result
 
 Values: TypeAlias = Mapping[str, Iterable[Value]]
@@ -30,8 +30,8 @@ class Choice:
     alternatives: int
     bars: Bars = field(default_factory=Bars)
     """What the model itself never allows."""
-    own_thresholds: Mapping[str, float] = field(default_factory=dict)
-    """The model's thresholds for some intents. They can only raise `threshold`."""
+    own_threshold: Callable[[Meaning | None], float] = lambda _: 0.0
+    """The model's thresholds for some commands. They can only raise `threshold`."""
 
     @property
     def readings_needed(self) -> int:
@@ -52,8 +52,7 @@ class Choice:
         return replace(result, alternatives=tuple(found))
 
     def _is_sure(self, reading: Result) -> bool:
-        own = self.own_thresholds.get(reading.intent or "", 0.0)
-        return (reading.confidence or 0.0) >= max(self.threshold, own)
+        return (reading.confidence or 0.0) >= max(self.threshold, self.own_threshold(reading.meaning))
 
     def _allows(self, intent: str | None, slots: Mapping[str, Value]) -> bool:
         is_named = self.intents is None or intent in self.intents
@@ -97,7 +96,7 @@ def checked_choice(
             f"alternatives must be a whole number from 0 to {MOST_ALTERNATIVES}, not {alternatives!r}"
         )
     allowed = None if intents is None else frozenset([intents] if isinstance(intents, str) else intents)
-    _check_known("intent", allowed or (), known_intents)
+    check_known("intent", allowed or (), known_intents)
     listed = {} if values is None else checked_values(values, decoders.slots)
     for slot, own in listed.items():
         known = [choice for slots in decoders.commands.values() for choice in slots.get(slot, ())]
@@ -112,7 +111,7 @@ def checked_choice(
 def checked_values(values: Values, known_slots: Collection[str]) -> dict[str, list[Value]]:
     if not isinstance(values, Mapping):
         raise SluError(f"values must map each slot to its allowed values, not be {type(values).__name__}")
-    _check_known("slot", values, known_slots)
+    check_known("slot", values, known_slots)
     listed = {slot: list(_listed(own)) for slot, own in values.items()}
     for slot, own in listed.items():
         for value in own:
@@ -120,23 +119,5 @@ def checked_values(values: Values, known_slots: Collection[str]) -> dict[str, li
     return listed
 
 
-def checked_thresholds(thresholds: Mapping[str, float], known_intents: Collection[str]) -> dict[str, float]:
-    if not isinstance(thresholds, Mapping):
-        raise SluError(
-            f'min_confidence must map intents to numbers, as in {{"unlock": 0.9}}, not {thresholds!r}'
-        )
-    _check_known("intent", thresholds, known_intents)
-    for intent, threshold in thresholds.items():
-        if not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
-            raise SluError(f"the minimum confidence of {intent!r} must be from 0 to 1, not {threshold!r}")
-    return {intent: float(threshold) for intent, threshold in thresholds.items()}
-
-
 def _listed(values: Iterable[Value] | Value) -> Iterable[Value]:
     return values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-
-
-def _check_known(kind: str, names: Iterable[str], known: Collection[str]) -> None:
-    if unknown := sorted(repr(name) for name in names if name not in known):
-        listed = ", ".join(map(repr, known)) or "none"
-        raise SluError(f"unknown {kind} {', '.join(unknown)}; the model's {kind}s are {listed}")

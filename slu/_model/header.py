@@ -21,13 +21,14 @@ VERSION = 3
 network that was trained for that model."""
 
 _PLAIN_NAME = re.compile(r"\w[\w.-]*")
+_THRESHOLDS = ("min_confidence", "imported_confidence")
 _SETTING_KINDS: dict[str, tuple[type, ...]] = {
     "seed": (int,),
     "effort": (int, float),
     "loose_wording": (bool,),
     "sphinx_lexicon": (bool,),
-    "min_confidence": (dict,),
     "passes": (int,),
+    **dict.fromkeys(_THRESHOLDS, (dict,)),
     **dict.fromkeys(("vocabulary", "other_languages", "readable_words", "misread_words"), (list,)),
 }
 """The JSON types of the settings that are not text."""
@@ -103,10 +104,9 @@ def read_settings(stored: dict[str, Any], records: Sequence[AlignmentRecord], pa
         ):
             raise SluError(f'{path}: the setting "{name}" cannot be {to_json_text(value).strip()}')
     given |= {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
-    if not all(
-        type(each) in (int, float) and 0 <= each <= 1 for each in given.get("min_confidence", {}).values()
-    ):
-        raise SluError(f'{path}: "min_confidence" must give each intent a number from 0 to 1')
+    for name in _THRESHOLDS:
+        if not all(type(each) in (int, float) and 0 <= each <= 1 for each in given.get(name, {}).values()):
+            raise SluError(f'{path}: "{name}" must give each intent a number from 0 to 1')
     if "loose_wording" not in given:
         given["loose_wording"] = _was_loose(given, records)
     return Settings(**given)

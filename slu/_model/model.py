@@ -20,11 +20,12 @@ from slu._errors import SluError
 from slu._example import Example
 from slu._grammar.paths import intents_of
 from slu._meaning import Value
-from slu._model.choosing import Choice, Values, checked_choice, checked_thresholds, checked_values
+from slu._model.choosing import Choice, Values, checked_choice, checked_values
 from slu._model.decoders import Decoders
 from slu._model.parts import ModelParts
 from slu._model.splitting import read_commands
 from slu._model.storage import load_parts, save_parts
+from slu._model.thresholds import Thresholds, check_thresholds
 from slu._phones import parse_phones
 from slu._result import Result
 from slu._types import SAMPLE_RATE, Samples
@@ -175,7 +176,8 @@ class Model:
         """A new model that has also learned from `examples` and `templates`. It needs no earlier audio.
 
         `word_model` adds, replaces or removes the word model, and takes the names that `learn` does.
-        `min_confidence` gives some intents a threshold of their own, which is stored in the model.
+        `min_confidence` stores thresholds in the model. Each is for an intent, as in `{"unlock": 0.9}`,
+        or for an intent with certain values, as in `{"open(what: gate)": 0.9}`.
         """
         updated = self
         if examples or templates or word_model or not min_confidence:
@@ -198,9 +200,14 @@ class Model:
             with_values(self._parts, self._decoders.graph, checked_values(values, self._decoders.slots))
         )
 
+    @cached_property
+    def _thresholds(self) -> Thresholds:
+        return Thresholds(self._parts.settings, self.intents)
+
     def _with_thresholds(self, thresholds: Mapping[str, float]) -> "Model":
         settings = self._parts.settings
-        own = (settings.min_confidence or {}) | checked_thresholds(thresholds, self.intents)
+        check_thresholds(thresholds, self.intents, self._decoders.slots)
+        own = (settings.min_confidence or {}) | {name: float(value) for name, value in thresholds.items()}
         return self._changed(replace(self._parts, settings=replace(settings, min_confidence=own)))
 
     def _changed(self, parts: ModelParts, taught: Iterable[Example] = ()) -> "Model":
@@ -221,9 +228,7 @@ class Model:
         alternatives: int = 0,
     ) -> Choice:
         choice = checked_choice(self.intents, self._decoders, min_confidence, intents, values, alternatives)
-        return replace(
-            choice, bars=self._parts.bars, own_thresholds=self._parts.settings.min_confidence or {}
-        )
+        return replace(choice, bars=self._parts.bars, own_threshold=self._thresholds.of)
 
 
 def _learning() -> ModuleType:

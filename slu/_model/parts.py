@@ -37,7 +37,8 @@ class Settings:
     loose_wording: bool = False
     """Whether the text parser may pass over a few words that the grammar lacks."""
     min_confidence: dict[str, float] | None = None
-    """By intent, a threshold that holds whenever it is higher than the general one."""
+    imported_confidence: dict[str, float] | None = None
+    """The user's thresholds for some commands, and those of the last import of a home. See `Thresholds`."""
     sphinx_lexicon: bool | None = None
     """Whether words that were learned from phones are fitted to PocketSphinx's second pass."""
     passes: int | None = None

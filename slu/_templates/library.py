@@ -86,6 +86,8 @@ class Source:
     """The sentences, rules and values that could not be read, each as "file:line: cause"."""
     origin: Mapping[str, str] = field(default_factory=dict)
     """What an import needs to find its home again, and to see whether the home has changed."""
+    min_confidence: Mapping[str, float] = field(default_factory=dict)
+    """An import's thresholds for the commands that unlock or open a door."""
 
 
 class Problems(list[str]):

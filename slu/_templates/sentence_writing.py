@@ -197,6 +197,9 @@ class _Search:
             sayings = _sayings(float(number), self._resolved.language_of(group), group.numbers.ordinal)
             return self._spoken_as([*sayings, f"{number:f}"], f"{number:f}" if in_digits else sayings[0], at)
         _, patterns = group.forms.get(value_key(value)) or group.forms.get(_key(value)) or (None, [])
+        if self._takes_unlisted and not patterns:  # A recording may be labelled with a value's alias.
+            names = (each for _, own in group.forms.values() for each in own if isinstance(each, Word))
+            patterns = [name for name in names if _letters(name.spelling) == _letters(written(value))]
         choices = [self.ways(pattern, None, at) for pattern in patterns]
         # Of several names for one thing, its own comes first.
         return _first_of(sorted(choices, key=lambda ways: value not in ways.values()))

@@ -23,6 +23,7 @@ OURS = {
         "HassLightSet": _intent("dim {name} to {level}[%]", **LIGHTS),
         "HassMediaPause": _intent("(pause|stop) [the music]", **HERE),
         "HassVacuumStart": _intent("start {name}", requires_context={"domain": "vacuum"}),
+        "HassSetPosition": _intent("open {name}", requires_context={"domain": "cover"}),
         "HassNovelty": _intent("surprise me"),
     },
     "lists": {"level": {"range": {"from": 0, "to": 100}}},
@@ -33,6 +34,7 @@ OLDER = OURS | {
         "HassTurnOn": _intent("turn on [the] {name}", **LIGHTS),
         "HassLightSet": _intent("dim [the] {name} to {level}[%]", **LIGHTS),
         "HassMediaPause": _intent("pause", "stop", **HERE),
+        "HassSetPosition": _intent("open {name}"),
         "HassTurnOff": _intent("switch on [the] {name}"),
     }
 }
@@ -47,6 +49,9 @@ def home(monkeypatch):
     def answers(is_older=False):
         lights = ("Lamp 2", "Desk", "Porch", "Big Light", "Ceiling", "Kitchen Light")
         names = {"name": [(name, name, {"domain": "light"}) for name in lights]}
+        names["name"] += [
+            (name, name, {"domain": "cover"}) for name in ("Drive", "Tom & Ada Blind", "Shutter")
+        ]
         return answers_of_a_home() | {DEBUG: debugger(OLDER if is_older else OURS, names)}
 
     return answers

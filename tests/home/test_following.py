@@ -1,6 +1,7 @@
 """The home decides what it understands, and a served model keeps up with it."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from home_assistant.mock import DEBUG, TOKEN, mock_home
@@ -11,6 +12,7 @@ from slu import Meaning
 from slu._apps.console.service import ConsoleService
 from slu._apps.home_assistant.connection import TOKEN_VARIABLE
 from slu._apps.home_assistant.importing import read_home_assistant
+from slu._apps.learning import update
 from slu._apps.service import following as follower
 from slu._apps.service.following import following
 from slu._apps.service.holder import ModelHolder
@@ -74,7 +76,7 @@ def test_an_older_home_gets_only_what_it_was_seen_to_understand(home, caplog):
 def test_a_slow_home_is_not_tried_for_ever(home, monkeypatch, caplog):
     monkeypatch.setattr("slu._apps.home_assistant.checking._MOST_SECONDS", -1)
     assert Built(imported(home(is_older=True))).meanings("turn on lamp 2") == {LAMP}
-    assert "5 sentences were not tried" in caplog.text
+    assert "6 sentences were not tried" in caplog.text
 
 
 def test_triggers_are_imported_and_older_custom_sentences_find_their_rules(home, tmp_path, caplog):
@@ -129,6 +131,24 @@ def test_a_renamed_entity_is_learned_and_a_failure_leaves_the_model(home, serve,
         subscribers[0].send(json.dumps({"type": "event"}))
         until(lambda: "does not answer as Home Assistant does; the model keeps" in caplog.text)
     assert slu.Model.load(service.holder.folder).parse_text("turn on desk").understood
+
+
+def test_the_threshold_of_a_door_follows_its_name_and_yields_to_the_users(home, tmp_path):
+    answers = home()
+    slu.learn(templates=imported(answers), encoder="none").save(tmp_path / "model")
+    model = slu.Model.load(tmp_path / "model")
+
+    def obeys(name):
+        assert model.parse_text(f"open {name}").understood
+        reading = replace(model.parse_text(f"open {name}"), confidence=0.8)
+        return model._read(model._choice(min_confidence=0), [reading]).understood
+
+    assert (obeys("drive"), obeys("tom & ada blind"), obeys("shutter")) == (False, False, True)
+    (gate,) = (state for state in answers["get_states"] if state["entity_id"] == "cover.gate")
+    gate["attributes"]["friendly_name"] = "Portal"
+    model = model.update(min_confidence={"HassSetPosition(name=tom & ada blind)": 0})
+    model = update(model, templates=imported(answers))
+    assert (obeys("portal"), obeys("tom & ada blind")) == (False, True)
 
 
 def test_a_model_cannot_send_another_token_to_its_address(home, serve, until, monkeypatch, caplog):

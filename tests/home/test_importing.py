@@ -21,6 +21,9 @@ from slu._decode.reading import read_path
 from slu._grammar.graph import Step
 from slu._grammar.jsgf_reader import read_jsgf
 from slu._grammar.pruning import without_intent
+from slu._model.parts import Settings
+from slu._model.thresholds import Thresholds
+from slu._templates.library_file import read_stored
 
 
 def imported(answers, **options):
@@ -100,7 +103,9 @@ def test_hassil_reads_every_sentence_as_its_meaning(built):
     meanings, wrong = set(random_meanings(built.walker, 200)), []
     # No wording of this question says which of the two is meant.
     meanings -= {
-        Meaning("HassGetState", {"name": "Front Door", "domain": each}) for each in ("light", "lock")
+        Meaning("HassGetState", {"name": name, "domain": domain})
+        for name in ("Front Door", "Cellar")
+        for domain in ("light", "lock", "cover")
     }
     for meaning in meanings:
         sentence = built.sentence(meaning)
@@ -186,3 +191,21 @@ def test_the_command_line_learns_a_home_and_saves_no_token(tmp_path):
     assert run.exit_code == 0
     assert not any(TOKEN.encode() in file.read_bytes() for file in (tmp_path / "model").iterdir())
     assert Model.load(tmp_path / "model").parse_text("turn on lamp two").meaning == on(name="Lamp 2")
+
+
+def test_only_what_opens_a_door_needs_a_higher_confidence(built):
+    (source,) = read_stored(built.stored).templates.sources
+    thresholds = Thresholds(Settings(imported_confidence=source.min_confidence), ())
+    opening = ["unlock the front door", "unlock way in 1", "open the drive", "open the gate in the kitchen"]
+    opening += ["open the cellar", "open tom & ada blind to ten percent"]
+    others = ["lock the front door", "turn off the front door", "turn on the cellar", "close the drive"]
+    others += ["open the shutter", "open the kitchen blinds", "turn on the lights", "turn off lamp 2"]
+    needed = {text: set(map(thresholds.of, built.meanings(text))) for text in opening + others}
+    assert needed == {text: {0.9 if text in opening else 0} for text in needed}
+    assert thresholds.of(Meaning("HassTurnOff", {"name": "WAY, IN (1)"})) == 0.9
+
+
+def test_a_recording_that_is_labelled_with_an_alias_gets_a_sentence(built):
+    sentence = built.sentence(Meaning("HassTurnOff", {"name": "nora's old lamp"}), "lumos")
+    assert "Nora's (old) lamp" in sentence
+    assert built.meanings(sentence) == {Meaning("HassTurnOff", {"name": "Lamp 2"})}

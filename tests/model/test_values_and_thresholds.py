@@ -89,9 +89,11 @@ def test_an_intents_threshold_is_stored_and_only_raises_the_general_one(tmp_path
     assert not model.parse_text("share david with mum please", min_confidence=0.99).understood
 
 
-@pytest.mark.parametrize("thresholds", [{"dance": 0.9}, {"call": 2}, {"call": "high"}, 0.9])
+@pytest.mark.parametrize(
+    "thresholds", [{"dance": 0.9}, {"call": 2}, {"call": "high"}, {"call(who: Mum)": 1}, 0.9]
+)
 def test_bad_thresholds_are_refused(thresholds):
-    with pytest.raises(SluError, match=r"unknown intent|from 0 to 1|must map"):
+    with pytest.raises(SluError, match=r"unknown (intent|slot)|from 0 to 1|must map"):
         model_of(PHONE).update(min_confidence=thresholds)
 
 

@@ -82,11 +82,14 @@ def test_a_command_is_transcribed_and_never_acted_on(wyoming, pcm):
 
 
 def test_what_is_no_command_can_go_on_to_another_server_or_be_transcribed(wyoming, pcm, demo_model, tmp_path):
-    Model.load(demo_model).update(word_model="whisper-base").save(tmp_path / "model")
+    model = Model.load(demo_model).update(word_model="whisper-base", min_confidence={"blinds": 1})
+    model.save(tmp_path / "model")
     other = wyoming(tmp_path / "model", fallback="transcript")
     running = wyoming(fallback="tcp://{}:{}".format(*other.speech))
     assert "blinds" in transcript(running, *spoken(pcm(1))) and not other.heard
     assert transcript(running, *spoken(pcm(25))) == "Did you remember to buy milk?"
+    # A transcript must not carry a command past that command's own threshold.
+    assert transcript(other, *spoken(pcm(1))) == ""
     other.stop()
     assert transcript(running, *spoken(pcm(25))) == ""
 

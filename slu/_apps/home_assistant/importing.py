@@ -17,7 +17,7 @@ from slu._grammar.names import tokenise
 from slu._grammar.tree import Alternatives, Expression, Option, Reference, Word
 from slu._grammar.walking import children
 from slu._language.codes import closest_language
-from slu._meaning import Value
+from slu._meaning import Value, value_key
 from slu._templates.hassil_format import read_hassil
 from slu._templates.library import Block, Entry, Source, Template, Templates, ValueList
 from slu._templates.patterns import list_use
@@ -31,6 +31,11 @@ _TELLING_DOMAIN = "telling domain"
 
 _CALLED_BY_NAME = {"scene", "script"}
 """The names of these are commands already, such as "good night"."""
+
+_DOOR_CONFIDENCE = 0.9
+"""What a command needs if it lets somebody into the house."""
+_DOORS = ("door", "garage", "gate")  # Device classes of covers.
+_OPENING_INTENTS = {"lock": ("HassTurnOff",), "cover": ("HassTurnOn", "HassSetPosition")}
 
 _log = logging.getLogger("slu")
 
@@ -69,7 +74,8 @@ def import_home(connection: Connection, home: Home, language: str | None, origin
     for reason, names in left_out.items():
         if names:
             _log.warning("%s: left out %s: %s", _SOURCE, reason, ", ".join(names))
-    return Templates((replace(source, origin=origin.stored(home)),), language)
+    source = replace(source, origin=origin.stored(home), min_confidence=_door_thresholds(home.entities))
+    return Templates((source,), language)
 
 
 def _source_of(data: Mapping[str, Any], home: Home) -> Source:
@@ -85,6 +91,32 @@ def _source_of(data: Mapping[str, Any], home: Home) -> Source:
     }
     lists = {**source.lists, **{name: ValueList(_SOURCE, tuple(each)) for name, each in entries.items()}}
     return replace(source, blocks=tuple(map(_telling_domains, source.blocks)), lists=lists, is_import=True)
+
+
+def _door_thresholds(entities: Sequence[Entity]) -> dict[str, float]:
+    """Lights and blinds use the same intents as doors, so each threshold names a device or a device class.
+
+    A cover without a device class may be a door, and is treated as one.
+    """
+    domains, commands = _domains_by_name(entities), []
+    for entity in entities:
+        if entity.domain == "cover" and entity.device_class not in (*_DOORS, None):
+            continue
+        for intent in _OPENING_INTENTS.get(entity.domain, ()):
+            for name in entity.names:
+                telling = f", domain: {entity.domain}" if domains[tokenise(name)] > 1 else ""
+                commands.append(f"{intent}(name: {value_key(name)}{telling})")
+            if entity.domain == "lock":
+                commands.append(f"{intent}(domain: lock)")
+            elif entity.device_class:
+                commands.append(f"{intent}(device_class: {entity.device_class})")
+    return dict.fromkeys(commands, _DOOR_CONFIDENCE)
+
+
+def _domains_by_name(entities: Sequence[Entity]) -> Counter[tuple[str, ...]]:
+    """How many kinds of device answer to the words of each name."""
+    kinds = {(tokenise(name), entity.domain) for entity in entities for name in entity.names}
+    return Counter(words for words, _ in kinds)
 
 
 def _shortened(before: Source, after: Source) -> list[str]:
@@ -117,8 +149,7 @@ def _telling_domains(block: Block) -> Block:
 
 
 def _entity_entries(entities: Sequence[Entity]) -> Iterator[Entry]:
-    kinds = {(tokenise(name), entity.domain) for entity in entities for name in entity.names}
-    domains = Counter(words for words, _ in kinds)
+    domains = _domains_by_name(entities)
     for entity, values in zip(entities, _values([each.names for each in entities]), strict=True):
         context: dict[str, Value] = {"domain": entity.domain}
         context |= {"device_class": entity.device_class} if entity.device_class else {}

@@ -30,7 +30,7 @@ def fallback_of(written: str, service: Service, own_address: tuple[str, int]) ->
     """`written` is the value of `--wyoming-fallback`."""
     if written == "transcript":
         service.holder.prepare_with(ParseOptions(transcript=True).rehearse)
-        return partial(_own_transcript, service)
+        return partial(_guarded, service, partial(_own_transcript, service))
     try:
         url = urlsplit(written)
         host, port = url.hostname, url.port
@@ -40,7 +40,17 @@ def fallback_of(written: str, service: Service, own_address: tuple[str, int]) ->
         raise SluError(f"--wyoming-fallback takes transcript or tcp://HOST:PORT, not {written!r}")
     if port == own_address[1] and host in (own_address[0], "localhost", "127.0.0.1", "::1"):
         raise SluError(f"--wyoming-fallback names {written}, which is this service itself")
-    return partial(_forwarded, host, port, service.limits.stream_idle)
+    return partial(_guarded, service, partial(_forwarded, host, port, service.limits.stream_idle))
+
+
+async def _guarded(service: Service, transcribe: Fallback, samples: Samples, language: str | None) -> str:
+    """The client obeys any text, so a transcript must not carry a command past that command's threshold."""
+    model, text = service.holder.require(), await transcribe(samples, language)
+    readings = await service.parsing(partial(model._decoders.read_text, text, 1))
+    if model._thresholds.of(readings[0].meaning):
+        _log.warning("%r was not passed on, because that command needs a higher confidence", text)
+        return ""
+    return text
 
 
 async def _own_transcript(service: Service, samples: Samples, language: str | None) -> str:

@@ -190,6 +190,13 @@ def _renamed(parts: ModelParts, name_now: Callable[[str], str], inherited: Colle
     def meaning(old: Meaning) -> Meaning:
         return Meaning(own_name(old.intent), old.slots)
 
+    def threshold_now(name: str) -> str:
+        intent, bracket, slots = name.partition("(")
+        return name_now(name) if name_now(name) != name else name_now(intent) + bracket + slots
+
+    def renamed(thresholds: dict[str, float] | None) -> dict[str, float] | None:
+        return thresholds and {threshold_now(name): value for name, value in thresholds.items()}
+
     alignments = [
         replace(
             record,
@@ -198,12 +205,12 @@ def _renamed(parts: ModelParts, name_now: Callable[[str], str], inherited: Colle
         )
         for record in parts.alignments
     ]
-    thresholds = parts.settings.min_confidence
-    thresholds = thresholds and {name_now(intent): value for intent, value in thresholds.items()}
-    grammar, settings = (
-        _with_intents(parts.grammar, own_name),
-        replace(parts.settings, min_confidence=thresholds),
+    settings = replace(
+        parts.settings,
+        min_confidence=renamed(parts.settings.min_confidence),
+        imported_confidence=renamed(parts.settings.imported_confidence),
     )
+    grammar = _with_intents(parts.grammar, own_name)
     return replace(parts, grammar=grammar, alignments=alignments, settings=settings)
 
 
