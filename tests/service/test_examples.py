@@ -59,3 +59,9 @@ def test_bad_examples_change_nothing(learner):
         response = learner.http.post(f"/examples?{query}", content=body)
         assert response.status_code == 400 and message in response.json()["error"]
     assert learner.holder.version == 1
+
+
+def test_a_link_to_a_file_of_the_model_does_not_reload_it(learner, tmp_path):
+    (tmp_path / "link").hardlink_to(learner.holder.folder / "words.safetensors")
+    learner.holder.refresh()
+    assert learner.holder.version == 1

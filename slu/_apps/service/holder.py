@@ -103,6 +103,5 @@ class ModelHolder:
                 files = {e.name: e.stat() for e in entries if e.is_file() and not e.name.startswith(".")}
         except OSError:
             return frozenset()
-        return frozenset(
-            (name, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in files.items()
-        )
+        # The ctime is left out, as it changes whenever another model links to the same word model.
+        return frozenset((name, s.st_ino, s.st_size, s.st_mtime_ns, s.st_mode) for name, s in files.items())
