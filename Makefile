@@ -52,6 +52,6 @@ $(VENV)/.test-installed: pyproject.toml | $(BIN)/uv
 $(LOWEST)/.installed: pyproject.toml | $(BIN)/uv
 	$(UV) venv --clear --python $(BIN)/python $(LOWEST)
 	$(UV) pip install --python $(LOWEST) --resolution lowest-direct --requirements pyproject.toml --extra dask \
-		--only-binary av,numba,numpy,pillow,pyyaml,safetensors,scipy,soxr
+		--only-binary av,numba,numpy,pyyaml,safetensors,soxr
 	$(UV) pip install --python $(LOWEST) --editable . httpx hypothesis pytest
 	touch $@

@@ -28,6 +28,8 @@ COMMANDS = {
     "calibrate": "making.calibration",
     "calibrate-words": "making.word_confidence",
     "make-demo": "making.demo",
+    "make-letter-rules": "making.letter_rules",
+    "make-language-table": "making.language_table",
     "make-test-clips": "making.test_clips",
     "induce-grammar": "making.grammar",
 }

@@ -86,7 +86,7 @@ def test_parsing_loads_nothing_that_learns(demo_model, demo_corpus):
     command = [sys.executable, "-c", script, demo_model, demo_corpus / "test" / "002.ogg"]
     loaded = set(subprocess.check_output(command, text=True).split())
     assert "slu._decode.adapted" in loaded
-    assert not loaded & {"slu._learn", "slu._research", "huggingface_hub", "gruut"}
+    assert not loaded & {"slu._learn", "slu._research", "huggingface_hub"}
 
 
 def test_the_default_path_loads_no_research_code(demo_model, demo_corpus):

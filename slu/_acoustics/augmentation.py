@@ -1,9 +1,11 @@
 """Copies of a clip as other voices, rooms, microphones and noises would have made it."""
 
+import math
 from collections.abc import Sequence
+from itertools import count
 
 import numpy as np
-from scipy import fft
+from numpy import fft
 
 from slu._acoustics import augmentation_sounds as sounds
 from slu._types import SAMPLE_RATE, Floats, Samples
@@ -73,8 +75,8 @@ class Augmenter:
     def _spoken_again(self, samples: Samples, rng: np.random.Generator, *, clean: bool) -> Samples:
         """Speed, room and microphone in one pair of transforms: inverting at another size resamples."""
         in_room = not clean and rng.random() < _ROOM_SHARE
-        size = fft.next_fast_len(len(samples) + (2 * _ROOM_LENGTH if in_room else PEAK_FRAME), real=True)
-        new_size = fft.next_fast_len(round(size / rng.uniform(*_SPEEDS)))
+        size = _fast_size(len(samples) + (2 * _ROOM_LENGTH if in_room else PEAK_FRAME))
+        new_size = _fast_size(round(size / rng.uniform(*_SPEEDS)), (2, 3, 5, 7, 11))
         new_size = new_size if new_size * _SPEEDS[0] <= size else size
         spectrum = fft.rfft(samples, size)[: new_size // 2 + 1]
         strength = 0.3 if clean else 1.0
@@ -83,7 +85,7 @@ class Augmenter:
         )
         if in_room:
             spectrum *= fft.rfft(self._rooms[rng.integers(len(self._rooms))], new_size)[: len(spectrum)]
-        speech: Samples = fft.irfft(spectrum, new_size)
+        speech = fft.irfft(spectrum, new_size).astype(np.float32)
         return speech[: max(1, round(len(samples) * new_size / size))]
 
     def _mixed_noise(self, length: int, rng: np.random.Generator) -> Samples:
@@ -105,7 +107,7 @@ class Augmenter:
         spectrum *= sounds.random_response(len(spectrum), rng, tilt=rng.normal(0, 1), ripple=2)
         if rng.random() < 0.5:
             spectrum *= fft.rfft(self._rooms[rng.integers(len(self._rooms))], len(sound))
-        placed: Samples = fft.irfft(spectrum, len(sound))
+        placed = fft.irfft(spectrum, len(sound)).astype(np.float32)
         return placed
 
 
@@ -113,6 +115,12 @@ def add_noise(speech: Samples, noise: Samples, ratio_db: float) -> Samples:
     """The sum, with `noise` scaled so that the loudest frames of the two differ by `ratio_db`."""
     scale = (_peak_energy(speech) / max(_peak_energy(noise), 1e-12) / 10 ** (ratio_db / 10)) ** 0.5
     return speech + np.float32(scale) * noise
+
+
+def _fast_size(least: int, primes: tuple[int, ...] = (2, 3, 5)) -> int:
+    """The first size from `least` up that has no factors but `primes`, which makes its transform quick."""
+    power = math.prod(primes) ** least.bit_length()
+    return next(size for size in count(least) if power % size == 0)
 
 
 def _peak_energy(sound: Samples) -> float:
@@ -123,14 +131,14 @@ def _peak_energy(sound: Samples) -> float:
 
 def _narrowed(sound: Samples, rng: np.random.Generator) -> Samples:
     """A telephone line, or a recording made at a low rate."""
-    size = fft.next_fast_len(len(sound), real=True)
+    size = _fast_size(len(sound))
     low, high = (
         rng.uniform(50, 400),
         rng.uniform(3200, 4000) if rng.random() < 0.7 else rng.uniform(4000, 6500),
     )
     frequencies = fft.rfftfreq(size, 1 / SAMPLE_RATE)
     band: Floats = np.interp(frequencies, [low / 2, low, high, high + 250], [0, 1, 1, 0]).astype(np.float32)
-    narrowed: Samples = fft.irfft(fft.rfft(sound, size) * band, size)
+    narrowed = fft.irfft(fft.rfft(sound, size) * band, size).astype(np.float32)
     return narrowed[: len(sound)]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import soxr
-from scipy import fft
+from numpy import fft
 
 from slu._types import SAMPLE_RATE, Floats, Samples
 
@@ -138,9 +138,8 @@ def _scrape(rng: np.random.Generator) -> Samples:
 
 def _shaped_noise(length: int, rng: np.random.Generator, *, tilt: float, ripple: float) -> Samples:
     spectrum = rng.standard_normal(2 * (length // 2 + 1), np.float32).view(np.complex64)
-    return _unit_power(
-        fft.irfft(spectrum * random_response(len(spectrum), rng, tilt=tilt, ripple=ripple), length)
-    )
+    spectrum *= random_response(len(spectrum), rng, tilt=tilt, ripple=ripple)
+    return _unit_power(fft.irfft(spectrum, length).astype(np.float32))
 
 
 def _wandering_gain(length: int, rng: np.random.Generator, *, rate: float, depth: float) -> Floats:

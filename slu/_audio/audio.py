@@ -144,8 +144,10 @@ def _track(file: BinaryIO, *, mend: bool = True) -> Track:
             return SndfileTrack(PatchedFile(file, patch))
         except UnknownFormat:
             pass
-    from slu._audio.ffmpeg_track import FfmpegTrack
-
+    try:
+        from slu._audio.ffmpeg_track import FfmpegTrack
+    except ModuleNotFoundError as error:
+        raise Unreadable("not a WAV, FLAC or Ogg file; other formats need `pip install av`") from error
     try:
         return FfmpegTrack(PatchedFile(file, patch))
     except UnknownFormat as error:

@@ -64,6 +64,10 @@ def _register(command: Callable[..., None], name: str | None = None) -> None:
             _fail(str(error))
         except OSError as error:
             _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        except ModuleNotFoundError as error:
+            _fail(
+                f"this needs the full installation of slu, because the module {error.name} is not installed"
+            )
         except MemoryError:
             _fail("out of memory")
         except KeyboardInterrupt:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from slu._errors import SluError
+from slu._language.cldr import languages
 
 ENGLISH = "en"
 
@@ -12,12 +13,9 @@ _CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
 
 def check_language(language: str) -> None:
     """A slip would otherwise pass for a language without a dictionary, and every word would be guessed."""
-    from babel import Locale
-
-    names = Locale(ENGLISH).languages
-    if _CODE.fullmatch(_plain(language)) and base_language(language) in names:
+    if _CODE.fullmatch(_plain(language)) and base_language(language) in languages():
         return
-    meant = [code for code, name in names.items() if name.lower() == language.lower()]
+    meant = [code for code, each in languages().items() if each.english_name.lower() == language.lower()]
     advice = f"write {meant[0]}" if meant else "give a code such as de or pt-BR, or und if it has none"
     raise SluError(f"unknown language {language!r}; {advice}")
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 from slu._grammar.names import tokenise
+from slu._language.cldr import words_of
 from slu._language.codes import ENGLISH, base_language, closest_language
 
 _ARTICLES = {
@@ -48,11 +49,8 @@ def articles(language: str = ENGLISH) -> tuple[str, ...]:
 
 def conjunctions(language: str = ENGLISH) -> tuple[str, ...]:
     """What may stand between two commands: "and" as CLDR has it for the language, "then", or both."""
-    from babel import Locale, localedata
-    from babel.lists import format_list
-
     code = base_language(language)
-    both = format_list(["", ""], locale=Locale(code)).strip(" ,") if localedata.exists(code) else ""
+    both = words_of(code).conjunction
     then = _THEN.get(code, "").split()
     return tuple(filter(None, [both, *then, *(f"{both} {word}" for word in then)]))
 

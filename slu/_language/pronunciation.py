@@ -13,6 +13,7 @@ from pocketsphinx import get_model_path
 from slu._grammar.lexicon import MAX_PHONES, entry_name
 from slu._language.codes import ENGLISH, base_language
 from slu._language.guessing import guess_phones
+from slu._language.latin import read_as_latin
 from slu._language.spoken_forms import Words, spoken_forms
 from slu._language.symbols import say_symbol
 from slu._types import Phones
@@ -41,7 +42,7 @@ def pronounce(word: str, language: str = ENGLISH) -> Pronounced:
     """Pronounce any grammar word. Whatever is not English is guessed, in the nearest English phones."""
     if base_language(language) != ENGLISH:
         forms = spoken_forms(word[:MAX_PHONES], language)
-        guesses = (sum((guess_phones(part.lower(), language) for part in form), ()) for form in forms)
+        guesses = (sum((read_as_latin(part.lower(), language) for part in form), ()) for form in forms)
         return _pronounced(guesses, guessed=True)
     if word == "s":  # Tokenised text often splits off the possessive.
         return Pronounced((("Z",), ("S",), *_look_up(word)), guessed=False)

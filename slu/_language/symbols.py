@@ -1,9 +1,9 @@
 """The ways of saying a symbol, which `tokenise` writes as its Unicode name."""
 
 import unicodedata
-from functools import cache
 
 from slu._grammar.names import SYMBOL_SUFFIX
+from slu._language.cldr import words_of
 from slu._language.codes import ENGLISH, base_language
 
 UNSAID = ""
@@ -27,12 +27,6 @@ _ENGLISH = {
     "plus_sign": ("plus",),
     "pound_sign": ("pounds", "pound", UNSAID),
 }
-_CLDR_UNITS = {
-    "degree_celsius": ("temperature-celsius", "angle-degree"),
-    "degree_fahrenheit": ("temperature-fahrenheit", "angle-degree"),
-    "degree_sign": ("angle-degree",),
-    "percent_sign": ("concentr-percent",),
-}
 
 
 def say_symbol(token: str, language: str) -> tuple[str, ...]:
@@ -50,22 +44,9 @@ def _is_picture(name: str) -> bool:
         return False
 
 
-@cache
 def _translated(token: str, language: str) -> tuple[str, ...]:
     """CLDR's words for units and for "and". The English ones stand in for the rest."""
-    from babel import Locale, localedata
-    from babel.lists import format_list
-    from babel.units import format_unit
-
-    if not localedata.exists(base_language(language)):
-        return _ENGLISH[token]
-    locale = Locale(base_language(language))
+    words = words_of(base_language(language))
     if token == "ampersand":
-        return (format_list(["", ""], locale=locale).strip(" ,") or "and",)
-    names = [
-        "".join(letter for letter in format_unit(count, unit, locale=locale) if not letter.isdigit()).strip()
-        for unit in _CLDR_UNITS.get(token, ())
-        for count in (20, 1)
-    ]
-    words = [name for name in dict.fromkeys(names) if name[:1].isalpha()]
-    return (*words, UNSAID) if words else _ENGLISH[token]
+        return (words.conjunction or "and",)
+    return (*words.units[token], UNSAID) if token in words.units else _ENGLISH[token]

@@ -8,6 +8,7 @@ from slu._audio.formats import is_audio_name
 from slu._corpus.folders import MANIFEST_SUFFIXES, TABLE_SUFFIXES
 from slu._corpus.json_file import read_json
 from slu._errors import SluError
+from slu._language.cldr import words_of
 from slu._language.codes import base_language, closest_language
 
 SUFFIXES = (".yaml", ".yml", ".ini", ".jsgf", ".gram")
@@ -89,6 +90,6 @@ def _profile_language(folder: Path) -> str | None:
 
 def _is_language(name: object) -> bool:
     """Only languages that CLDR has data for count, so that a folder called `old` or `new` is none."""
-    from babel.localedata import exists
-
-    return isinstance(name, str) and bool(_LANGUAGE.fullmatch(name)) and exists(base_language(name))
+    return isinstance(name, str) and bool(
+        _LANGUAGE.fullmatch(name) and words_of(base_language(name)).own_name
+    )

@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
-
-from babel import UnknownLocaleError
-from babel.dates import get_day_names, get_month_names
 
 from slu._errors import SluError
 from slu._grammar.tree import NULL, Expression, Reference
+from slu._language.cldr import words_of
 from slu._language.codes import ENGLISH, base_language
 from slu._templates.library import Block, Problems, Source, Template
 from slu._templates.limits import source_text
@@ -21,7 +18,7 @@ _HEADING = re.compile(r"\[([^\[\]|]+)\](\s*[#;].*)?")
 _COMMENT = re.compile(r"^[#;].*|\s[#;]\s.*")
 _RULE = re.compile(r"([^\s=()\[\]{}<>]+)\s*=(.*)")
 _SLOT_NAME = re.compile(r"[\w-][\w.,-]{0,99}(/[\w-][\w.,-]{0,99}){0,9}")
-_BUILT_IN_SLOTS = {"$rhasspy/days": get_day_names, "$rhasspy/months": get_month_names}
+_BUILT_IN_SLOTS = ("$rhasspy/days", "$rhasspy/months")
 
 
 def read_rhasspy(paths: Sequence[Path], language: str | None) -> list[Source]:
@@ -106,9 +103,8 @@ class _File:
                 with self._problems.noted():
                     values.append(self._template(line, "", place).pattern)
         elif rule in _BUILT_IN_SLOTS:
-            with suppress(UnknownLocaleError, ValueError):
-                names = _BUILT_IN_SLOTS[rule](locale=base_language(self._language))
-                values = [spaced(name) for _, name in sorted(names.items())]
+            words = words_of(base_language(self._language))
+            values = [spaced(name) for name in (words.days if rule.endswith("days") else words.months)]
         elif (self._folder / "slot_programs" / rule[1:].partition(",")[0]).exists():
             self.programs.add(rule)
         if values:

@@ -41,6 +41,8 @@ def test_typed_words_are_said_as_people_say_them(typed, usual, others):
         ("pink7's", "P IH NG K S EH V AH N Z", False),
         ("pink6's", "P IH NG K S IH K S IH Z", False),
         ("zigbee", "Z IH G B IY", True),
+        ("soundbar", "S AW N D B AA R", True),
+        ("airfryer", "EH R F R AY ER", True),
         ("xkcd", "EH K S K EY S IY D IY", True),
         ("café", "K AH F EY", True),
     ],
@@ -51,7 +53,7 @@ def test_pronunciations(word, phones, guessed):
 
 
 def test_other_scripts_are_guessed_and_the_unreadable_gets_a_stand_in():
-    assert pronounce("свет").phones[0] == ("S", "V", "EH", "T") and pronounce("свет").guessed
+    assert pronounce("дом").phones[0] == ("D", "AA", "M") and pronounce("дом").guessed
     assert pronounce("_").phones == (STAND_IN,) and pronounce("_").guessed
 
 

@@ -2,11 +2,12 @@
 
 import base64
 import io
+from fractions import Fraction
 
+import av
 import numpy as np
 import soundfile
 from numpy.lib.stride_tricks import sliding_window_view
-from PIL import Image
 
 from slu._audio.mel import mel_filters
 from slu._types import SAMPLE_RATE, Samples
@@ -19,6 +20,7 @@ _FFT_SIZE = 512
 _BANDS = 96
 _RANGE_DB = 60.0
 _WIDEST = 900
+_COARSENESS = "3"  # Of the JPEG, from 2 to 31.
 _COLOURS = np.array([(16, 19, 38), (52, 42, 120), (150, 58, 140), (240, 120, 90), (255, 236, 170)])
 
 
@@ -28,7 +30,7 @@ def sound_address(samples: Samples) -> str:
     faded = (samples - samples.mean()) * np.minimum(1, np.minimum(steps, steps[::-1]) / _FADE)
     file = io.BytesIO()
     soundfile.write(file, faded * (_PEAK / max(np.abs(faded).max(), 1e-4)), SAMPLE_RATE, format="MP3")
-    return _address("audio/mpeg", file)
+    return _address("audio/mpeg", file.getvalue())
 
 
 def spectrogram_address(samples: Samples) -> str:
@@ -41,11 +43,13 @@ def spectrogram_address(samples: Samples) -> str:
     shade = 1 + (decibels - max(decibels.max(), -60)) / _RANGE_DB
     stops = np.linspace(0, 1, len(_COLOURS))
     pixels = np.stack([np.interp(shade, stops, channel) for channel in _COLOURS.T], axis=-1)
-    image = Image.fromarray(pixels.astype(np.uint8))
-    file = io.BytesIO()
-    image.resize((min(image.width, _WIDEST), image.height)).save(file, "JPEG", quality=80)
-    return _address("image/jpeg", file)
+    image = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels, np.uint8), format="rgb24")
+    jpeg = av.CodecContext.create("mjpeg", "w")
+    jpeg.width, jpeg.height, jpeg.pix_fmt = min(image.width, _WIDEST), image.height, "yuvj420p"
+    jpeg.time_base = Fraction(1)
+    jpeg.options = {"qmin": _COARSENESS, "qmax": _COARSENESS}
+    return _address("image/jpeg", b"".join(map(bytes, [*jpeg.encode(image), *jpeg.encode(None)])))
 
 
-def _address(kind: str, file: io.BytesIO) -> str:
-    return f"data:{kind};base64,{base64.b64encode(file.getvalue()).decode()}"
+def _address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

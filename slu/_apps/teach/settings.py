@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from slu._corpus.json_file import read_json
 from slu._errors import SluError
+from slu._language.cldr import languages
 from slu._language.codes import check_language
 
 SETTINGS_FILE = "settings.json"
@@ -63,18 +64,14 @@ def _validated(stored: object, *place: Path) -> Settings:
 
 def _language_code(typed: str) -> str:
     """A language's name in English or in itself, or its code."""
-    from babel import Locale, localedata
-
-    name, in_english = typed.strip().casefold(), Locale("en").languages
-    codes = [str(code) for code in in_english if localedata.exists(str(code))]
-    if found := [code for code in codes if in_english[code].casefold() == name]:
+    name, known = typed.strip().casefold(), {c: each for c, each in languages().items() if each.own_name}
+    if found := [code for code in known if known[code].english_name.casefold() == name]:
         return found[0].replace("_", "-")
     if re.fullmatch(r"[a-z]{2,3}([-_][a-z0-9]{2,8}){0,2}", name):
         check_language(typed.strip())
         return typed.strip()
-    for code in (code for code in codes if len(code) == 2):
-        if (Locale(code).language_name or "").casefold() == name:
-            return code
+    if found := [code for code in known if len(code) == 2 and known[code].own_name.casefold() == name]:
+        return found[0]
     raise SluError(
         f"no language is called “{typed.strip()[:60]}”; type a name such as German, or a code such as de"
     )
