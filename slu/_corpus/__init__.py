@@ -1,1 +1,1 @@
-"""Examples in."""
+"""Reading examples from manifests, tables, folders and event logs."""

@@ -25,7 +25,7 @@ def value_of(text: str) -> Value:
 
 
 def value_of_cell(cell: str, delimiter: str) -> Value:
-    """`value_of`, allowing for what spreadsheets do: TRUE, decimal commas, an apostrophe before text."""
+    """Like `value_of`, but it also reads a spreadsheet's TRUE, decimal commas and leading apostrophes."""
     if cell in _SPREADSHEET_ERRORS:
         raise SluError(f"a cell holds the spreadsheet error {cell}")
     if cell.startswith("'") and _needs_apostrophe(cell[1:]):
@@ -36,14 +36,14 @@ def value_of_cell(cell: str, delimiter: str) -> Value:
 
 
 def with_decimal_point(cell: str, delimiter: str) -> str:
-    """`2,5` as `2.5`. Only semicolons between the cells settle that `1,234` is not a thousand."""
+    """Write `2,5` as `2.5`. `1,234` may mean a thousand, so it is changed only in a table with semicolons."""
     if _DECIMAL_COMMA.fullmatch(cell) and (delimiter == ";" or not _MAYBE_THOUSANDS.fullmatch(cell)):
         return cell.replace(",", ".")
     return cell
 
 
 def cell_of(value: Value) -> str:
-    """A value for a spreadsheet, which must not take any text for a formula."""
+    """Write a value as a cell, in such a way that a spreadsheet cannot take text for a formula."""
     if not isinstance(value, str):
         return "" if value is None else json.dumps(value, ensure_ascii=False)
     return f"'{value}" if _is_formula(value) else value

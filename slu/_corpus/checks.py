@@ -1,4 +1,4 @@
-"""What can be found wrong with examples before any slow work starts."""
+"""Checking examples for faults before any slow work starts."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -51,7 +51,7 @@ def check_utterance(example: Example) -> None:
 
 
 def _check_clip(example: Example, path: Path) -> None:
-    """Decodes the clip, since headers lie and damage may sit anywhere, but never past the limit."""
+    """Decode the clip up to the limit, because a header may be wrong and damage may be anywhere."""
     count = 0
     for block in audio_blocks(path, example.start, example.end):
         count += len(block)

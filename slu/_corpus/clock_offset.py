@@ -1,4 +1,4 @@
-"""Whether a log's clock differs from the recording's, by cross-correlating events with utterances."""
+"""Finding out whether a log's clock is off, by cross-correlating its events with the utterances."""
 
 import math
 from collections.abc import Sequence
@@ -13,12 +13,12 @@ STEP: Seconds = 0.25
 REACTION: Seconds = 3.0
 """The spread of the delay between a command and its event, or between an event and the comment on it."""
 FARTHEST: Seconds = 26 * 3600
-"""Time zones differ by no more."""
+"""The largest shift that is tried. No two time zones differ by more."""
 SIGNIFICANCE = 1.5
-"""By how many standard deviations of a count, taken as Poisson, a shift must beat the clocks as they are."""
+"""A shift must line up this many standard deviations more events than no shift does."""
 FEWEST_MATCHES = 4
 LEAST_SHARE = 0.6
-"""Of the events or the utterances, whichever are fewer, that a shift must line up."""
+"""The share of the events, or of the utterances if they are fewer, that a shift must line up."""
 
 
 def clock_offset(

@@ -41,13 +41,13 @@ HEADINGS = {
     "time": ("timestamp", "time_stamp", "time", "datetime", "date_time", "seconds"),
     "date": ("date",),
 }
-"""For each role, the first of these that a table has takes it."""
+"""The headings of each role. If a table has several of them, the first in this list counts."""
 
 REMARKS = frozenset({"id", "notes", "comment", "comments", "remarks"})
 STAMPS = frozenset({"timestamp", "time_stamp", "created_at", "recorded_at"})
-"""When a row was made, as forms and databases note it."""
+"""Headings under which forms and databases note when a row was made."""
 RESULT_COLUMNS = frozenset({"understood", "confidence", "input", "transcript", "error"})
-"""Left by `slu parse -o`, whose table can be corrected and learned from."""
+"""Headings that `slu parse -o` writes. They are no slots, so that its table can be learned from."""
 
 _TIMES = ("time", "start", "end", "duration")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
@@ -61,7 +61,7 @@ def has_role(keys: Sequence[str], *roles: str) -> bool:
 
 
 def slot_heading(slot: str) -> str:
-    """The heading under which a slot reads back as itself."""
+    """The heading to write for a slot, so that reading the table gives the same slot again."""
     key = column_key(slot)
     special = key in REMARKS | STAMPS | RESULT_COLUMNS or has_role([key], *HEADINGS)
     plain = slot[:1].isalpha() and slot == key and not slot.startswith(SLOT_PREFIX)
@@ -70,7 +70,7 @@ def slot_heading(slot: str) -> str:
 
 @dataclass(frozen=True)
 class Columns:
-    """Positions in a table's rows."""
+    """The position of each role and each slot in a table's rows."""
 
     table: Table
     roles: Mapping[str, int]

@@ -29,11 +29,11 @@ _OUT_OF_REACH = ("unavailable", "unknown", "")
 @dataclass(frozen=True)
 class Event:
     time: Seconds
-    """From the start of the recording."""
+    """Counted from the start of the recording."""
     meaning: Meaning
     source: str = ""
     length: Seconds | None = None
-    """Of a label that was drawn over the utterance itself."""
+    """Only a label that was drawn over the utterance itself has this."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def _is_header(keys: Sequence[str]) -> bool:
 
 
 def _history_entries(table: Table, problems: Problems, start: datetime | None) -> Iterator[_Entry]:
-    """Home Assistant's history. A device that drops out and comes back as it was has done nothing."""
+    """Read Home Assistant's history. A device that drops out and returns unchanged makes no event."""
     if start is not None and start.tzinfo is None:
         raise SluError(
             f"{table.name}: Home Assistant's history is in UTC, so --start needs its time zone, "

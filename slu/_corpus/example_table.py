@@ -19,7 +19,10 @@ FLUENT_COLUMNS = frozenset({"path", "transcription", "action", "object", "locati
 
 
 def table_examples(text: str, path: Path, problems: Problems, *, labelled: bool) -> Iterator[Example]:
-    """One example a clip, whose rows are its candidates. Unless `labelled`, meanings are not read."""
+    """Give one example for each clip, with a candidate meaning for each of the clip's rows.
+
+    Meanings are read only if `labelled` is true.
+    """
     table = _table(text, path, labelled)
     keys = [column_key(heading) for heading in table.header]
     recording = None if has_role(keys, *UTTERANCE_KEYS) else labelled_recording(path).name

@@ -9,7 +9,7 @@ from slu._errors import SluError
 
 _FIRST_LABEL = re.compile(r"\s*+[0-9][0-9.,]*+\t[0-9][0-9.,]*+\t[^\t\n]*+\t*+(\n|\Z)")
 _FREQUENCIES = re.compile(r"^\\\t.*", re.MULTILINE)
-"""Follow a label that was drawn on a spectrogram."""
+"""Audacity writes these extra lines after a label that was drawn on a spectrogram."""
 
 
 def label_table(text: str, name: str) -> Table | None:

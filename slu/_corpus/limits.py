@@ -9,4 +9,4 @@ MOST_WORDS = 200
 """About a minute of talk."""
 MOST_PHONES = 1_000
 MOST_CHARACTERS = 2_000
-"""Of a text, which may be in a script without spaces, or of a name or value."""
+"""The length of a name, a value or a text. Some scripts have no spaces, so words are not enough."""

@@ -20,7 +20,7 @@ _ARRAY_OF_OBJECTS = re.compile(r"\s*+\[\s*+\{")
 
 
 def json_lines(text: str, name: str, problems: Problems) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each object with its place. Lines that hold something else become problems."""
+    """Give each object with its file and line. A line that holds anything else is noted as a problem."""
     for place, line in _placed_lines(text, name):
         if not line.strip():
             continue
@@ -44,7 +44,7 @@ def json_lines(text: str, name: str, problems: Problems) -> Iterator[tuple[str, 
 
 
 def _placed_lines(text: str, name: str) -> list[tuple[str, str]]:
-    """A file that is one array, as many programs export, has its items for lines."""
+    """Many programs export one JSON array. Its items are read as if each were a line."""
     if not _ARRAY_OF_OBJECTS.match(text):
         return [(f"{name}:{number}", line) for number, line in enumerate(text.split("\n"), 1)]
     try:

@@ -1,4 +1,4 @@
-"""Each utterance of a recording with the events near it as its candidates."""
+"""Pairing each utterance of a recording with the events near it, which become its candidate meanings."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict

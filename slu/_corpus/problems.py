@@ -1,4 +1,4 @@
-"""Everything that is wrong with an input, gathered so that one run tells it all."""
+"""Collecting the faults of an input, so that the user learns of them all in one run."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ class Problems:
             raise SluError("\n  ".join([heading, *self._by_row()]))
 
     def _by_row(self) -> list[str]:
-        """Files in the order met, and each file's rows in theirs, whichever check found them."""
+        """Sort the messages by file, in the order in which the files were met, and then by row."""
         files: dict[str, list[tuple[int, str]]] = {}
         for message in self.messages:
             place = _PLACE.match(message)

@@ -1,4 +1,4 @@
-"""Likely slips in a typed table. They get a warning and no repair, since symbols are opaque."""
+"""Warning of likely slips in a table. Nothing is repaired, because any spelling could be meant."""
 
 import logging
 import re
@@ -25,6 +25,7 @@ _FORMATTED_NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+_STRAY_NUMBER = re.compile(r'\d|^"-?inf"$', re.IGNORECASE)
 
 _log = logging.getLogger("slu")
 
@@ -41,7 +42,7 @@ def warn_of_slips(name: str, meanings: Sequence[Meaning]) -> None:
             _log.warning(
                 "%s: %s counts as a value of %r; if it means none, leave it out", name, min(marks), slot
             )
-        if formatted := next(filter(_FORMATTED_NUMBER.fullmatch, values), None):
+        if formatted := _number_as_text(values):
             _log.warning(
                 "%s: %s counts as text in %r; if it is a number, write it like 1200 or 2.5",
                 name,
@@ -56,8 +57,16 @@ def warn_of_slips(name: str, meanings: Sequence[Meaning]) -> None:
             )
 
 
+def _number_as_text(values: Sequence[str]) -> str | None:
+    """A number in a spreadsheet's format, or the only text with digits in a column of numbers."""
+    texts = {value for value in values if value.startswith('"')}
+    is_stray = len(texts) == 1 and any(re.match(r"-?[0-9]", value) for value in values)
+    suspect = _STRAY_NUMBER.search if is_stray else _FORMATTED_NUMBER.fullmatch
+    return min(filter(suspect, texts), default=None)
+
+
 def likeness(spelling: str) -> str:
-    """The same for values, given as JSON, that a person would take for one: 40, 40.0 and "40"."""
+    """A key that is equal for JSON values which a person would take for one, such as 40, 40.0 and "40"."""
     return _UNSEEN.sub("", unicodedata.normalize("NFKC", spelling)).casefold().strip('"')
 
 

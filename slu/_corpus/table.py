@@ -14,7 +14,7 @@ from slu._errors import SluError
 DELIMITERS = (",", ";", "\t", "|")
 MOST_TITLE_ROWS = 50
 _CODE_FENCE = "```"
-"""Ends a table that was copied from a Markdown page."""
+"""The line that closes a table which was copied from a Markdown page."""
 
 
 def column_key(heading: str) -> str:

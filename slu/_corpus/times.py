@@ -12,7 +12,7 @@ from slu._types import Seconds
 
 DAY: Seconds = 86_400
 FIRST_UNIX_TIME = 1e9
-"""September 2001. No recording is this many seconds long."""
+"""Larger numbers are Unix times. This one is in 2001, and no recording lasts so many seconds."""
 
 _SECONDS = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _GROUPED = re.compile(  # only where the separator of thousands cannot be a decimal mark
@@ -107,7 +107,7 @@ def from_day_counts(
 
 
 class NeedsStart(SluError):
-    """The fault is in the options, so it is told once and not for every row."""
+    """An error in the options, which is reported once and not for every row."""
 
 
 def _after_time_of_day(clock: time, start: datetime) -> Seconds:

@@ -1,4 +1,4 @@
-"""Columns about the recording's own times, which must not become slots. Their cells decide."""
+"""Finding the columns that say where a clip starts and ends, so that they do not become slots."""
 
 import math
 import re
@@ -22,7 +22,7 @@ _STEMS = {
     "offset": ("offset",),
 }
 _MEASURED = re.compile(r"[0-9]+[.,][0-9]+|.*[0-9]:[0-9]{2}(:[0-9]{2}|[.,][0-9]).*")
-"""People say "ten minutes" or "7:30", but hardly 3.27 or 14:00:04."""
+"""Times that a machine wrote. People say "ten minutes" or "7:30", but hardly 3.27 or 14:00:04."""
 _STAMPS = ("time", "date_time", "datetime", "seconds")
 
 _Times: TypeAlias = list[Seconds | None]
@@ -36,7 +36,7 @@ class Timing:
 
 
 def timing_kind(heading: str) -> str | None:
-    """`Begin Time (s)` as "start"."""
+    """The role of a heading. For example, `Begin Time (s)` gives "start"."""
     match = _HEADING.fullmatch(column_key(heading))
     return next((kind for kind, stems in _STEMS.items() if match and match["stem"] in stems), None)
 
@@ -47,7 +47,7 @@ def seconds_per_unit(heading: str) -> float:
 
 
 def find_timing(table: Table, start: int | None = None) -> Timing:
-    """`start` and `end` always bound a clip. Other names do if their cells fit, as a timer's would not."""
+    """Columns called `start` and `end` always bound the clip. Others do only if their cells fit a clip."""
     found: dict[str, tuple[int, _Times]] = {}
     if start is not None:
         found["start"] = start, _times(table, start) or []
@@ -81,7 +81,7 @@ def find_timing(table: Table, start: int | None = None) -> Timing:
 
 
 def is_measurement(table: Table, at: int) -> bool:
-    """Whether a column that bounds no clip is a machine's note of time all the same."""
+    """Whether a column holds a machine's time stamps, although they do not bound the clip."""
     if not (timing_kind(table.header[at]) or column_key(table.header[at]) in _STAMPS):
         return False
     cells = _cells(table, at)
@@ -93,7 +93,7 @@ def _cells(table: Table, at: int) -> Sequence[str]:
 
 
 def _times(table: Table, at: int) -> _Times | None:
-    """None if most of the cells hold something else. A few faulty ones are told of in their rows."""
+    """None if most of the cells are no times. A few faulty cells are reported later, with their rows."""
     cells, unit = _cells(table, at), seconds_per_unit(table.header[at])
     times: _Times = []
     for cell in cells:

@@ -28,7 +28,7 @@ _HOURS = {name: hours for hours, names in _NAMES_BY_HOURS.items() for name in na
 
 @dataclass(frozen=True)
 class UnknownZone(tzinfo):
-    """A name that tells no offset. Two times in it can still be compared."""
+    """A time zone whose offset is unknown. Two times in the same such zone can still be compared."""
 
     name: str
 

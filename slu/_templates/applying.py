@@ -89,7 +89,7 @@ def _contributions(
     names: Mapping[str, str],
     root: str,
 ) -> dict[str, Weighted]:
-    """The alternatives that the templates give to each rule, their own or not."""
+    """The alternatives that the templates give to each rule, including rules learned from examples."""
     given = {names[key]: alternatives(renamed(body, names)) for key, body in compiled.items()}
     for intent in resolved.sentences:
         if intent_key(intent) not in compiled:
@@ -103,7 +103,7 @@ def _contributions(
 
 
 def _matchable(given: dict[str, Weighted], owned: set[str]) -> dict[str, Weighted]:
-    """Drop the paths through empty lists now, so that no update takes their loss for an edit."""
+    """Drop the paths through empty lists now, or an update would think that the user had deleted them."""
     while True:
         dead = owned - given.keys()
         left = {

@@ -1,4 +1,7 @@
-"""Writing common beginnings and endings once, since the graph has a copy of a list for each mention."""
+"""Writing the shared beginnings and endings of sentences only once.
+
+This keeps the graph small, because it holds a copy of a list for each mention of that list.
+"""
 
 from collections.abc import Callable, Iterable
 
@@ -9,19 +12,19 @@ _DEEPEST = 12
 """Each level adds groups, of which a grammar may nest only so many."""
 
 _Row = tuple[int, ...]
-"""A sequence, with each item as its number."""
+"""A sequence of expressions, each of which is given by its number."""
 
 
 class Factoriser:
     def __init__(self, size_of: Callable[[Expression], int]) -> None:
         self._size_of = size_of
         self._numbers: dict[str, int] = {}
-        """By an item's text, since Python would take the values 1 and true for equal."""
+        """Items are looked up by their text, because Python takes the values 1 and true for equal."""
         self._items: list[Expression] = []
         self._sizes: list[int] = []
 
     def any_of(self, expressions: Iterable[Expression]) -> Expression:
-        """Matches what any of `expressions` does, with the same tags."""
+        """One expression that matches whatever any of `expressions` does, with the same tags."""
         return self._joined([self._row(self.factored(expression)) for expression in expressions], 0)
 
     def factored(self, expression: Expression) -> Expression:
@@ -52,7 +55,7 @@ class Factoriser:
         return (optional(choice(said)) if () in rows else choice(said)) if said else NULL
 
     def _opened(self, row: _Row) -> list[_Row]:
-        """A row that is only a choice, as the rows of that choice."""
+        """Replace a row that holds nothing but a choice by one row for each of its alternatives."""
         match self._items[row[0]] if len(row) == 1 else Sequence():
             case Option(item):
                 return [(), *self._opened(self._row(item))]
@@ -61,7 +64,7 @@ class Factoriser:
         return [row]
 
     def _best_groups(self, rows: list[_Row]) -> list[tuple[_Row, bool, list[_Row]]]:
-        """Disjoint sets of rows with a common start or end, of those that save most for each row."""
+        """Group the rows that share a start or an end. The groups that save most for each row come first."""
         sharing: dict[tuple[_Row, bool], list[_Row]] = {}
         for row in rows:
             for length in range(1, min(len(row), 30) + 1):

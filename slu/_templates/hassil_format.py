@@ -76,7 +76,7 @@ class _Reader:
         return Source(name, tuple(blocks), rules, lists, skip_words, language, problems=tuple(self.problems))
 
     def blocks(self, intent: str, body: Node) -> list[Block]:
-        """There is always one, so that an intent with no sentence can be reported."""
+        """Give at least one block, so that an intent with no sentence can be reported."""
         blocks = []
         with self.problems.noted():
             if not isinstance(body.content, dict):  # As under `conversation:` in configuration.yaml.

@@ -13,7 +13,7 @@ from slu._grammar.vocabularies import Vocabulary, with_edges
 from slu._templates.resolved import Group, Resolved
 
 _LEAST_FORMS_OF_A_RANGE = 10
-"""Learned forms of a range's numbers share a weight of 1, which is that of all its other numbers."""
+"""The learned forms of a range's numbers together weigh 1, as do all its other numbers together."""
 
 
 def links(
@@ -32,7 +32,7 @@ def links(
 
 
 def _learned_forms(vocabulary: Vocabulary, resolved: Resolved) -> Iterator[tuple[Group, Expression]]:
-    """Each learned way of saying a value, with a group that it joins so that templates' sentences take it."""
+    """Give each learned way of saying a value with the group that it joins, so that templates accept it."""
     for slot in sorted(vocabulary.slots):
         fillers = resolved.fillers.get(slot, {}).values()
         unlisted = [resolved.recorded[slot]] if slot in resolved.recorded else []
@@ -42,9 +42,9 @@ def _learned_forms(vocabulary: Vocabulary, resolved: Resolved) -> Iterator[tuple
 
 
 def _extensions(vocabulary: Vocabulary, resolved: Resolved) -> list[Group]:
-    """The lists whose values may stand where the learned ones do.
+    """The lists whose values may also be said in the learned sentences.
 
-    Of a list with contexts, only the kinds that were taught there count: a lamp's words must not open locks.
+    If a list has contexts, only the kinds that were taught count, so that a lamp's words open no lock.
     """
     values, found = [value for value, _ in vocabulary.listed()], []
     for slot in sorted(vocabulary.slots):

@@ -68,7 +68,7 @@ def optional(item: Expression) -> Expression:
 
 
 def rebuilt(pattern: Expression, rewrite: Callable[[Expression], Expression | None]) -> Expression | None:
-    """`pattern` with each of its direct parts rewritten, less the paths through those that give None."""
+    """Rewrite each direct part of `pattern`. Paths through a part that gives None are dropped."""
     match pattern:
         case Word() | Reference():
             return pattern

@@ -49,7 +49,7 @@ def revised(
 
 
 def without_dead_ends(rules: Mapping[str, Expression], dead: set[str]) -> dict[str, Expression]:
-    """Without the paths through `dead` rules, nor the rules that have no others."""
+    """Remove every path through a `dead` rule, and then every rule that has no path left."""
     left = dict(rules)
     while dead:
         pruned = {name: without_rules(body, dead) for name, body in left.items()}

@@ -42,7 +42,7 @@ _CONVERTERS: dict[str, Callable[[str], Value]] = {
 
 
 class _UnsupportedError(Exception):
-    """Its text names what a sentence needs, and cannot have."""
+    """Raised for a part that cannot be listened for. Its text says what the sentence would need."""
 
 
 class _Path(NamedTuple):

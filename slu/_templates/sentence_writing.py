@@ -71,7 +71,7 @@ class SentenceWriter:
         return (found[0].text, meaning) if found else None
 
     def _wordings(self, search: "_Search", sentences: Iterable[Sentence] = ()) -> list[Wording]:
-        """The exact ones, or failing those, the ones that leave a slot such as the area to the listener."""
+        """The wordings that give exactly the meaning, or else those that leave the area to the satellite."""
         meaning, by_intent = search.meaning, self._resolved.sentences
         wanted = {(slot, _key(value)) for slot, value in meaning.slots.items()}
         exact, open_ended = [], []

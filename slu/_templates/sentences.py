@@ -48,7 +48,7 @@ def sentence_for(meaning: Meaning, templates: str | None, said: str = "", home: 
 
 
 def rehearse(templates: str | None) -> None:
-    """Reading a large home's templates takes too long to leave to the first command."""
+    """Read the templates now, because for a large home that is too slow to leave to the first command."""
     if templates is not None:
         _tools(templates)[1].match("ready")
 

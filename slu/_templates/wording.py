@@ -1,7 +1,7 @@
-"""From patterns, in which pieces may join into one word, to expressions over whole words.
+"""Turning patterns, whose pieces may join into one word, into expressions over whole words.
 
-`light[s]` must become `light | lights`. So a part is spelled given the piece of a word that precedes it,
-and gives an expression for each piece that it may leave unfinished.
+For example, `light[s]` must become `light | lights`. Each part is spelled out after the unfinished word that
+precedes it, and gives one expression for each word that it may leave unfinished.
 """
 
 from collections.abc import Mapping
@@ -15,7 +15,7 @@ from slu._templates.limits import MAX_PIECES, check_phrase_count
 from slu._templates.patterns import choice, optional, sequence
 
 _Spelled = dict[str, Expression]
-"""By the unfinished piece that follows the expression."""
+"""An expression for each unfinished word that may follow it."""
 _LONGEST_PIECE = 200
 
 
@@ -109,7 +109,7 @@ class Speller:
 
 @lru_cache(maxsize=4096)
 def _joins(character: str) -> bool:
-    """Not a space, nor a letter of a script without spaces, which is a word by itself."""
+    """Whether a letter can be part of a longer word. In a script without spaces, each letter is a word."""
     return len(tokenise(f"1{character}1")) == 1
 
 

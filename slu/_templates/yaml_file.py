@@ -14,6 +14,7 @@ from slu._meaning import Value, frozen
 from slu._templates.limits import MAX_BRACKETS, MAX_YAML_ITEMS
 
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,17})(\.[0-9]{1,18})?")
+_PASTED_SPACES = re.compile(r"(?:^|(?<=[:-]))[ \xa0]+", re.MULTILINE)
 _CONSTANTS: dict[str, Value] = {"true": True, "false": False, "null": None, "~": None, "": None}
 
 
@@ -99,7 +100,7 @@ class Node:
 
 def read_yaml(text: str, name: str) -> Node:
     try:
-        return _Composer(yaml.parse(text, yaml.SafeLoader), name).document()
+        return _Composer(yaml.parse(with_plain_spaces(text), yaml.SafeLoader), name).document()
     except yaml.MarkedYAMLError as error:
         line = (error.problem_mark.line if error.problem_mark else 0) + 1
         start = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
@@ -108,6 +109,11 @@ def read_yaml(text: str, name: str) -> Node:
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise SluError(f"{name}:{line}: not valid YAML: {error.reason}") from None
+
+
+def with_plain_spaces(text: str) -> str:
+    """YAML that was copied from a web page may have no-break spaces in its indents, or after `:` and `-`."""
+    return _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
 
 
 def _number(text: str) -> float:

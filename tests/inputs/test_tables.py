@@ -239,6 +239,12 @@ def test_a_formatted_number_stays_text_and_is_questioned(table, caplog, cell):
     assert "counts as text in 'level'" in caplog.text
 
 
+@pytest.mark.parametrize("cell", ["about 19", "inf", "\uff11\uff0e\uff15"])
+def test_the_only_text_in_a_column_of_numbers_is_questioned(table, caplog, cell):
+    table(f"text,intent,level\na,dim,20\nb,dim,{cell}")
+    assert f'"{cell}" counts as text' in caplog.text
+
+
 def test_plain_numbers_and_codes_are_not_questioned(table, caplog):
     table("text,intent,level\na,dim,1200\nb,dim,1.234\nc,dim,007\nd,dim,2.50")
     assert not caplog.messages

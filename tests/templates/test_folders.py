@@ -135,3 +135,8 @@ def test_the_command_line_learns_a_folder_and_a_broken_file_leaves_the_model(tmp
     with pytest.raises(SluError, match=r"shop\.yaml:1: not valid YAML"):
         Model.load(model).update(templates=[folder])
     assert Model.load(model).parse_text("shut up shop").to_json()["slots"] == {"kinds": ["light", "fan"]}
+
+
+def test_yaml_from_a_web_page_may_have_no_break_spaces(read):
+    built = Built(read({"a.yaml": "language:\xa0en\nintents:\n\xa0\xa0Tea:\n\xa0\xa0\xa0\xa0-\xa0make tea"}))
+    assert built.meanings("make tea") == {Meaning("Tea")}

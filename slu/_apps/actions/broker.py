@@ -23,7 +23,7 @@ _log = logging.getLogger("slu")
 
 
 def _cause(error: BaseException | None) -> str:
-    """paho passes no error to its callback, but calls it while handling the one that stopped it."""
+    """paho gives this callback no error, but it calls it while handling one, so the cause can be found."""
     if isinstance(error, ssl.SSLCertVerificationError):
         return f"has a certificate that is not trusted ({error.verify_message}); see ca_file"
     if isinstance(error, ssl.SSLError):

@@ -1,4 +1,4 @@
-"""Starting each result's actions at most once, and never waiting for them."""
+"""Starting the actions of each result in the background. No action is ever run twice."""
 
 import logging
 import threading
@@ -12,13 +12,13 @@ from slu._errors import SluError
 from slu._result import Result
 
 MOST_UNFINISHED = 64
-"""Of one action. More are dropped, so that one that hangs takes nothing from the others."""
+"""The most unfinished runs of one action. Further runs are dropped, so a hang blocks no other action."""
 _GRACE = 2  # Seconds.
 _log = logging.getLogger("slu")
 
 
 class Dispatcher:
-    """Leaving its `with` waits for what has started. With `rehearse`, it only tells what it would do."""
+    """Leaving its `with` block waits for the running actions. With `rehearse`, it only describes them."""
 
     def __init__(self, actions: Actions, rehearse: Callable[[str], None] | None = None) -> None:
         self._actions = actions

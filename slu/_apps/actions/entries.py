@@ -2,7 +2,6 @@
 
 import math
 import os
-import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -15,11 +14,11 @@ from slu._corpus.cells import value_of
 from slu._corpus.meanings import brief
 from slu._errors import SluError
 from slu._files import read_text
+from slu._templates.yaml_file import with_plain_spaces
 
 _MOST_CHARACTERS = 200_000
 _MOST_PARTS = 50_000  # With every alias written out.
 _DEEPEST = 20
-_PASTED_SPACES = re.compile(r"(?:^|(?<=[:-]))[ \xa0]+", re.MULTILINE)  # No-break spaces, from web pages.
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Entry:
 
     @classmethod
     def of_file(cls, path: Path) -> "Entry":
-        text = _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), read_text(path))
+        text = with_plain_spaces(read_text(path))
         if len(text) > _MOST_CHARACTERS:
             raise SluError(f"{path}: has {len(text):,} characters; the limit is {_MOST_CHARACTERS:,}")
         try:
@@ -105,7 +104,7 @@ class Entry:
         return fields
 
     def pattern(self, slots: Collection[str] | None, text: str | None = None) -> Pattern:
-        """`slots` are those that it may name, if they are known. `text` is a piece of the entry's own."""
+        """The entry as a pattern that may name `slots`, if those are known. `text` replaces its own text."""
         pattern = Pattern(self.text() if text is None else text)
         for variable in pattern.variables():
             if variable not in os.environ:

@@ -29,7 +29,7 @@ class Pattern:
         return self._named("variable")
 
     def fill(self, result: Result, escape: Callable[[str], str] = str, *, secrets: bool = True) -> str:
-        """One pass, so that braces in a value stay text. Without `secrets`, variables keep their names."""
+        """Fill in the values. Braces in a value stay text. Without `secrets`, variables keep their names."""
 
         def filling(place: re.Match[str]) -> str:
             if place["variable"]:
@@ -51,7 +51,7 @@ Payload: TypeAlias = "Pattern | Value | list[Payload] | dict[str, Payload]"
 
 
 def message(payload: Payload, result: Result, *, secrets: bool = True) -> str:
-    """Text for a pattern, JSON for a structure, and the whole result for no payload."""
+    """The payload to send: a pattern gives text, a structure gives JSON, and None gives the result."""
     if isinstance(payload, Pattern):
         return payload.fill(result, secrets=secrets)
     content = result.to_json() if payload is None else payload

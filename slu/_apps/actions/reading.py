@@ -102,7 +102,7 @@ def _effect(
 def _program(entry: Entry, slots: Collection[str] | None) -> Program:
     if entry.is_text:
         with entry.blamed():
-            words = shlex.split(entry.text())
+            words = shlex.split(entry.text().replace("\N{NO-BREAK SPACE}", " "))
         if _SHELL_OPERATORS.intersection(words):
             raise entry.fault("there is no shell, so pipes and redirections belong in a script")
     else:

@@ -30,7 +30,7 @@ _TELLING_DOMAIN = "telling domain"
 """A context key for a name that two kinds of device share, so that "turn off the door" cannot unlock it."""
 
 _CALLED_BY_NAME = {"scene", "script"}
-"""The names of these are commands already, such as "good night"."""
+"""Scenes and scripts have names such as "good night", which are commands by themselves."""
 
 _DOOR_CONFIDENCE = 0.9
 """What a command needs if it lets somebody into the house."""
@@ -164,9 +164,9 @@ def _place_entries(places: Sequence[Names]) -> Iterator[Entry]:
 
 
 def _values(things: Sequence[Names]) -> Iterator[Mapping[str, str]]:
-    """What each name of each thing stands for: the first that is the thing's alone.
+    """Give the value of each name of each thing, which is the first name that no other thing shares.
 
-    A shared name stands for itself, and Home Assistant decides, as it would have on hearing it.
+    A shared name is its own value, so that Home Assistant decides which thing is meant.
     """
     owners = Counter(words for names in things for words in set(map(tokenise, names)))
     for names in things:
