@@ -36,7 +36,7 @@ TRAINING = Take("training", "en_US-ljspeech-medium", 0)
 SAME_VOICE = Take("test", "en_US-ljspeech-medium", 1)
 UNHEARD_VOICE = Take("unheard", "en_US-john-medium", 2)
 # The level is the one in the table "noise" that brings the trigram nearest to the thesis's 7.1% of errors.
-IN_NOISE = replace(SAME_VOICE, noise_db=20)
+IN_NOISE = replace(SAME_VOICE, noise_db=28)
 
 
 def spoken(examples: Sequence[Example], take: Take, cache: Path) -> list[Example]:

@@ -24,7 +24,7 @@ _LANGUAGE_MODELS = {
     ("adios",): ("ADIOS grammar", 70.9, 19.0),
     ("adios", "trigram"): ("ADIOS grammar, then trigram", 71.3, 14.0),
 }
-_NOISE_LEVELS = (30, 25, 20, 15)  # In dB under the speech.
+_NOISE_LEVELS = (30, 28, 25)  # In dB under the speech.
 _HELD_OUT = 17  # Comments of each training part, on which a level of noise is tried.
 
 
