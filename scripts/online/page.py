@@ -78,7 +78,3 @@ def curve(axes: Axes, steps: ArrayLike, runs: ArrayLike, label: str) -> None:
 
 def percent(shares: ArrayLike) -> str:
     return f"{100 * np.mean(np.asarray(shares)):.1f}"
-
-
-def with_spread(runs: ArrayLike) -> str:
-    return f"{np.mean(np.asarray(runs)):.2f} ± {np.std(np.asarray(runs)):.2f}"

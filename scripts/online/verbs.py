@@ -1,23 +1,21 @@
-"""The thesis's experiments with made-up words: sections 3.4.6, 4.4.2 and 4.4.3."""
+"""The thesis's experiments with made-up words: sections 4.4.2 and 4.4.3."""
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
-from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from online.generated import child_directed, meaning
-from online.page import Page, curve, panels, percent, show
+from online.page import Page, curve, panels
 from slu._meaning import Meaning
 from slu._research.network.learner import ConstructionNetwork
 from slu._research.network.settings import THESIS, NetworkSettings
 from slu._research.network.verb_retrieval import slots_taken_by
-from slu._research.network.words import WordLayer
-from slu._research.referents import Words, intent_referent
+from slu._research.referents import Words
 
 CHAPTER_4 = replace(THESIS, verb_general=True, syntactic=False, word_entropy=1.01, path_entropy=1.01)
 """As in section 4.3: no entropy criterion and no syntactic step."""
@@ -26,47 +24,6 @@ _LEARNERS = range(10)
 _VERBS = ("pim", "nade", "rivv", "tazz")
 _PAIRINGS = ((0, 1), (2, 3), (0, 2), (1, 3), (0, 3), (1, 2))
 """Each verb is heard three times, never twice beside the same other action."""
-
-
-def fast_mapping_trials(seed: int, settings: NetworkSettings, updates: int = 10_000) -> list[float]:
-    """Golinkoff's four trials after learning 100 words: the share of three blocks with the right choice."""
-    random, layer = Random(seed), WordLayer(settings)
-    familiar = [f"word{number}" for number in range(100)]
-
-    def chooses(word: str, objects: Sequence[str]) -> bool:
-        layer.observe((word,), [Meaning(name) for name in objects])
-        weights = {name: layer.network.weight(word, intent_referent(name)) for name in objects}
-        return all(weights[word] > weight for name, weight in weights.items() if name != word)
-
-    for _ in range(updates):
-        objects = random.sample(familiar, 3)
-        layer.observe((objects[0],), [Meaning(name) for name in objects])
-    blocks = []
-    for block in range(3):
-        first, second, foil, other_foil = (f"new{block}{letter}" for letter in "abcd")
-        trials = [
-            (first, [first]),
-            (first, [first, foil]),
-            (second, [first, second]),
-            (second, [second, other_foil]),
-        ]
-        blocks.append([chooses(word, new + random.sample(familiar, 4 - len(new))) for word, new in trials])
-    return [float(share) for share in np.mean(blocks, axis=0)]
-
-
-def fast_mapping(page: Page) -> None:
-    rows = []
-    for name, settings in (
-        ("With fast mapping", THESIS),
-        ("Without", replace(THESIS, fast_mapping=False)),
-        ("Defaults", NetworkSettings()),
-    ):
-        runs = [
-            page.cached(f"fast {name} {seed}", partial(fast_mapping_trials, seed, settings))
-            for seed in range(3)
-        ]
-        rows.append([name, *(percent(trial) for trial in zip(*runs, strict=True))])
-    show(["Right choices, %", "New name", "Retained", "Second new name", "Retained"], rows)
 
 
 def cross_situational(network: ConstructionNetwork, *, transitive: bool) -> float:

@@ -1,4 +1,4 @@
-"""Sadeghi and Scheutz's figures 2 to 5, and the five word orders that they did not try."""
+"""Sadeghi and Scheutz's figures 2 to 5."""
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from online import generated
 from online.generated import ORDER_ROLES, ORDERS, Situation, gold_lexicon
-from online.page import Page, curve, panels, show, with_spread
+from online.page import Page, curve, panels, show
 from slu._research.bayes.learner import BayesLearner
 from slu._research.bayes.order import ACTION, slot_role
 from slu._research.bayes.settings import PAPER, BayesSettings
@@ -172,29 +172,3 @@ def _plot_acquisition(page: Page, runs: dict[tuple[str, str], Runs]) -> None:
     axes[0].legend()
     axes[6].legend()
     page.plot("figure-3", figure)
-
-
-def _one_order(order: str, seed: int) -> list[float]:
-    learner, situations = BayesLearner(PAPER, seed), generated.d1(seed, order=order)
-    intended(learner, situations)
-    unseen = generated.d1(seed + len(RUNS), order=order, size=100)
-    right = [bool((found := learner.parse(one.words)) and found.meaning == one.meanings[0]) for one in unseen]
-    return [float(np.mean(right)), *order_chances(learner)]
-
-
-def six_orders(page: Page) -> None:
-    rows = []
-    for index, order in enumerate(ORDERS):
-        runs = np.array(
-            [page.cached(f"order {order} {seed}", partial(_one_order, order, seed)) for seed in RUNS]
-        )
-        chances = runs[:, 1:]
-        rival = np.delete(chances, index, axis=1).max(axis=1)
-        found = f"{(chances.argmax(axis=1) == index).sum()} of {len(RUNS)}"
-        rows.append(
-            [order, found, with_spread(chances[:, index]), with_spread(rival), with_spread(runs[:, 0])]
-        )
-    show(
-        ["Order", "Runs that rank it first", "Its chance", "The next best", "New sentences parsed right"],
-        rows,
-    )

@@ -5,7 +5,6 @@ from random import Random
 
 import numpy as np
 import pytest
-from online.verbs import fast_mapping_trials
 
 from slu import Meaning, Model, SluError
 from slu._corpus.meanings import parse_meaning
@@ -13,6 +12,8 @@ from slu._model.parts import ModelParts
 from slu._research.network.associations import Associations
 from slu._research.network.learner import ConstructionNetwork
 from slu._research.network.settings import THESIS, NetworkSettings
+from slu._research.network.words import WordLayer
+from slu._research.referents import intent_referent
 
 NAMES = ("mia", "tim", "eve", "bob", "ann")
 
@@ -138,9 +139,35 @@ def test_production_uses_the_commonest_pattern():
     assert network.produce(parse_meaning("see(ann, bob)")) == ("ann", "sees", "bob")
 
 
+def fast_mapping_trials(settings):
+    """Golinkoff's four trials after learning 100 words: the share of three blocks with the right choice."""
+    random, layer = Random(0), WordLayer(settings)
+    familiar = [f"word{number}" for number in range(100)]
+
+    def chooses(word, objects):
+        layer.observe((word,), [Meaning(name) for name in objects])
+        weights = {name: layer.network.weight(word, intent_referent(name)) for name in objects}
+        return all(weights[word] > weight for name, weight in weights.items() if name != word)
+
+    for _ in range(2000):
+        objects = random.sample(familiar, 3)
+        layer.observe((objects[0],), [Meaning(name) for name in objects])
+    blocks = []
+    for block in range(3):
+        first, second, foil, other_foil = (f"new{block}{letter}" for letter in "abcd")
+        trials = [
+            (first, [first]),
+            (first, [first, foil]),
+            (second, [first, second]),
+            (second, [second, other_foil]),
+        ]
+        blocks.append([chooses(word, new + random.sample(familiar, 4 - len(new))) for word, new in trials])
+    return [float(share) for share in np.mean(blocks, axis=0)]
+
+
 def test_fast_mapping_picks_the_unnamed_object():
-    assert fast_mapping_trials(0, THESIS, updates=2000) == [1, 1, 1, 1]
-    assert fast_mapping_trials(0, replace(THESIS, fast_mapping=False), updates=2000)[0] < 0.5
+    assert fast_mapping_trials(THESIS) == [1, 1, 1, 1]
+    assert fast_mapping_trials(replace(THESIS, fast_mapping=False))[0] < 0.5
 
 
 @pytest.mark.parametrize("proven_sets", [True, False])
