@@ -111,6 +111,7 @@ def test_the_addon_learns_its_home_and_lets_in_only_home_assistant(home, tmp_pat
                 assert describe(wyoming, STRANGER) is None
             finally:
                 process.terminate()
+    assert "Drive" in (tmp_path / "home" / "model" / "model.json").read_text().split("imported_confidence")[1]
     assert not any(TOKEN.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
 
 

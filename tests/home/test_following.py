@@ -133,6 +133,15 @@ def test_a_renamed_entity_is_learned_and_a_failure_leaves_the_model(home, serve,
     assert slu.Model.load(service.holder.folder).parse_text("turn on desk").understood
 
 
+def test_a_broken_custom_file_leaves_the_model_in_service(home, serve, until, tmp_path, caplog):
+    (custom := tmp_path / "config" / "custom_sentences" / "en").mkdir(parents=True)
+    (custom / "cat.yaml").write_text("intents: {Feed: [feed the cat")
+    with mock_home(home()) as url, following(service := serve(url), None, None, tmp_path / "config"):
+        until(lambda: "cat.yaml:1: not valid YAML" in caplog.text)
+        assert sent(service, LAMP, "switch on lamp 2") == "switch on Lamp 2"
+    assert service.holder.version == 1
+
+
 def test_the_threshold_of_a_door_follows_its_name_and_yields_to_the_users(home, tmp_path):
     answers = home()
     slu.learn(templates=imported(answers), encoder="none").save(tmp_path / "model")
