@@ -10,15 +10,27 @@ from slu._types import Samples
 
 _NO_SPEECH, _UNSURE = 0.6, -1.0
 """Whisper's own rule: there is no speech if it thinks so, and the text's mean log probability is this low."""
+_SURE = -0.8
 _CUTTING_FRAMES = 250  # A long recording is cut at the quietest of a window's last frames.
 
 
 def transcribe(whisper: Whisper, speech: Samples, languages: Sequence[str]) -> str:
     """In the likeliest of `languages`, which are Whisper's codes."""
-    return " ".join(filter(None, (_greedy(whisper, part, languages) for part in _windows(whisper, speech))))
+    parts = (_greedy(whisper, part, languages) for part in _windows(whisper, speech))
+    texts = (text for text, score, no_speech in parts if score >= _UNSURE or no_speech <= _NO_SPEECH)
+    return " ".join(filter(None, texts))
 
 
-def _greedy(whisper: Whisper, speech: Samples, languages: Sequence[str]) -> str:
+def sure_transcript(whisper: Whisper, speech: Samples, language: str) -> str:
+    """Nothing unless Whisper knows the language, and is sure of what it writes."""
+    if language not in whisper.prompts or len(speech) > whisper.longest_sound:
+        return ""
+    text, score, _ = _greedy(whisper, speech, [language])
+    return text if score >= _SURE else ""
+
+
+def _greedy(whisper: Whisper, speech: Samples, languages: Sequence[str]) -> tuple[str, float, float]:
+    """The text, its tokens' mean log probability, and the probability that nobody spoke."""
     encoded = whisper.encode(speech)
     output, _, no_speech = whisper.begin(encoded, languages, most=1)
     tokens: list[int] = []
@@ -32,9 +44,8 @@ def _greedy(whisper: Whisper, speech: Samples, languages: Sequence[str]) -> str:
             break
         tokens.append(token)
         output = whisper.step(encoded, [[token]], output.cache)
-    if no_speech > _NO_SPEECH and score < _UNSURE * (len(tokens) + 1):
-        return ""
-    return b"".join(whisper.tokens[token] for token in tokens).decode(errors="ignore").strip()
+    text = b"".join(whisper.tokens[token] for token in tokens).decode(errors="ignore").strip()
+    return text, score / (len(tokens) + 1), no_speech
 
 
 def _windows(whisper: Whisper, speech: Samples) -> Iterator[Samples]:

@@ -32,6 +32,7 @@ from slu._learn.sound.corrections import (
     without_rows,
 )
 from slu._learn.sound.proposals import Proposal, induce, with_new_values
+from slu._learn.sound.spelling import spelt_as_said
 from slu._learn.sound.takes import Take, by_speaker, folds_of
 from slu._meaning import Meaning, value_key
 from slu._model.decoders import Decoders
@@ -155,6 +156,10 @@ class _Loop:
             said, known = explained(self._start), Decoders(self._start).vocabulary
             left = [take for take in left if take not in said]
         self._proposals = induce(left, self._settings, known) if left else {}
+        if self._proposals and (weights := self._start.word_model):
+            self._proposals = spelt_as_said(
+                self._proposals, weights, self._settings.language, self._start.lexicon
+            )
 
     def _generalised(self) -> ModelParts:
         lexicon = reduce(with_words, (proposal.lexicon for proposal in self._proposals.values()), _NO_WORDS)
