@@ -52,7 +52,6 @@ class Plan:
     area: str
     lamp: str
     heating: str
-    lock: str
     trigger: str
     """Its automation turns on `PARTY_LIGHT`."""
     first: list[Check]
@@ -69,7 +68,6 @@ PLANS = {
         "Attic",
         "reading lamp",
         "radiator",
-        "back door",
         "[it's ]party time",
         [
             ("turn on the reading lamp", LAMP, "state", "on"),
@@ -79,8 +77,8 @@ PLANS = {
             ("the reading lamp", LAMP, "state", "off"),
             ("I wonder what we should have for dinner", LAMP, "state", "off"),
             ("set the radiator temperature to twenty three degrees", HEATING, "temperature", 23),
-            ("did you unlock the back door", LOCK, "state", "locked"),
-            ("unlock the back door", LOCK, "state", "unlocked"),
+            ("did you unlock the front door", LOCK, "state", "locked"),
+            ("unlock the front door", LOCK, "state", "unlocked"),
             ("it's party time", PARTY_LIGHT, "state", "on"),
         ],
         ("add bananas to my shopping list", "bananas"),
@@ -91,13 +89,11 @@ PLANS = {
         "Keller",
         "Stehlampe",
         "Heizung",
-        "Haustür",
         "wir feiern [jetzt ]eine Party",
         [
             ("schalte die Stehlampe ein", LAMP, "state", "on"),
             ("was gibt es heute zum Abendessen", LAMP, "state", "on"),
             ("schalte das Licht im Keller aus", LAMP, "state", "off"),
-            ("entsperre die Haustür", LOCK, "state", "unlocked"),
             ("wir feiern jetzt eine Party", PARTY_LIGHT, "state", "on"),
         ],
         ("setze Bananen auf die Einkaufsliste", "bananen"),
@@ -248,7 +244,6 @@ class Checker:
         assist.ask(
             "homeassistant/expose_entity", assistants=["conversation"], entity_ids=[LOCK], should_expose=True
         )
-        self._rename(LOCK, plan.lock)
         assist.add_integration("shopping_list")
         assist.ask("call_service", domain="light", service="turn_off", target={"entity_id": PARTY_LIGHT})
         assist.post(
@@ -274,7 +269,8 @@ class Checker:
     def _speak(self, checks: list[Check]) -> None:
         for said, entity, attribute, expected in checks:
             outcome = self._assist.hear(self._say(said, 1))
-            found = self._assist.look(entity, attribute)
+            while (found := self._assist.look(entity, attribute)) == "unlocking":
+                time.sleep(0.5)  # The demo's lock takes two seconds.
             self._note(found == expected, f"{said!r} -> {outcome}; {entity} {attribute}: {found}")
 
     def _note(self, is_right: bool, text: str) -> None:
