@@ -52,8 +52,8 @@ def check_network(arrays: Arrays, prefix: str, features: int, blocks: int, outpu
     return embedding
 
 
-def check_head(arrays: Arrays) -> None:
-    features = encoder_width(arrays) or 2 * BANDS
+def check_head(arrays: Arrays, encoder: Encoder | None) -> None:
+    features = encoder.width if encoder else 2 * BANDS
     blocks = max((n + 1 for n in range(len(DILATIONS)) if f"{HEAD}block{n}" in arrays), default=1)
     embedding = check_network(arrays, HEAD, features, blocks, PHONE_STATES + 2 * len(UNITS))
     dimensions = named_array(arrays, f"{HEAD}projection", np.floating, embedding + features, None).shape[1]

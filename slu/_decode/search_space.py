@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slu._grammar.graph import AddAmount, Arc, CloseSlots, Event, Graph, OpenSlots
-from slu._kernel import kernel
 from slu._types import Floats, Ints, Phones
 
 _SLOT_BITS = 63
@@ -82,13 +81,7 @@ def spell_out(
             moves += [Move(Arc(node, node, weight=weight), (), chain) for node in nodes]
     moves.sort(key=lambda move: (move.arc.source, move.chain.tobytes()))
     weights = np.array([move.arc.weight for move in moves], np.float32)
-    states, parents, best, last_cells = _prefix_trees(
-        np.array([move.arc.source for move in moves], np.int32),
-        np.concatenate([_NO_STATES, *(move.chain for move in moves)]),
-        np.cumsum([0, *(len(move.chain) for move in moves)], dtype=np.int32),
-        weights,
-        graph.node_count,
-    )
+    states, parents, best, last_cells = _prefix_trees(moves, weights, graph.node_count)
     child_bounds, children = _grouped(parents[graph.node_count :], len(states))
     space = Space(
         states,
@@ -108,25 +101,28 @@ def spell_out(
     return space, moves
 
 
-@kernel
-def _prefix_trees(
-    sources: Ints, chains: Ints, bounds: Ints, weights: Floats, nodes: int
-) -> tuple[Ints, Ints, Floats, Ints]:
-    """Each cell's state, parent and best weight, and each move's last cell, from sorted moves."""
-    states, parents = np.zeros(nodes + len(chains), np.int32), np.zeros(nodes + len(chains), np.int32)
-    best, last_cells = np.zeros(nodes + len(chains), np.float32), sources.copy()
-    newest_child = np.full(nodes + len(chains), -1, np.int32)
+def _prefix_trees(moves: Sequence[Move], weights: Floats, nodes: int) -> tuple[Ints, Ints, Floats, Ints]:
+    """Each cell's state, parent and best weight, and each move's last cell. The moves must be sorted."""
+    lengths = np.array([len(move.chain) for move in moves], np.int64)
+    chains, starts = np.concatenate([_NO_STATES, *(move.chain for move in moves)]), lengths.cumsum() - lengths
+    cells = np.array([move.arc.source for move in moves], np.int32)
+    states, parents, best = (
+        [np.zeros(nodes, np.int32)],
+        [np.zeros(nodes, np.int32)],
+        [np.zeros(nodes, np.float32)],
+    )
     count = nodes
-    for move in range(len(sources)):
-        cell = sources[move]
-        for state in chains[bounds[move] : bounds[move + 1]]:
-            if newest_child[cell] < 0 or states[newest_child[cell]] != state:
-                states[count], parents[count], best[count], newest_child[cell] = state, cell, -np.inf, count
-                count += 1
-            cell = newest_child[cell]
-            best[cell] = max(best[cell], weights[move])
-        last_cells[move] = cell
-    return states[:count].copy(), parents[:count], best[:count], last_cells
+    # One level of all the trees at a time. Moves that share a cell are neighbours, since they are sorted.
+    for depth in range(lengths.max(initial=0)):
+        going = np.flatnonzero(lengths > depth)
+        above, own = cells[going], chains[starts[going] + depth]
+        is_new = np.append(True, (above[1:] != above[:-1]) | (own[1:] != own[:-1]))
+        states.append(own[is_new])
+        parents.append(above[is_new])
+        best.append(np.maximum.reduceat(weights[going], np.flatnonzero(is_new)))
+        cells[going] = count + is_new.cumsum() - 1
+        count += len(states[-1])
+    return np.concatenate(states), np.concatenate(parents), np.concatenate(best), cells
 
 
 def _grouped(cells: Ints, count: int) -> tuple[Ints, Ints]:

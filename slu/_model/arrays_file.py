@@ -85,8 +85,8 @@ def _from_arrays(arrays: Arrays) -> Acoustics | Format1Acoustics:
 
         check_format1(arrays)
         return Format1Acoustics(arrays)
-    check_head(arrays)
     base = Base(arrays)
+    check_head(arrays, base.encoder)
     return Acoustics(base, _statistics(arrays, base.dimensions), _calibration(arrays, base))
 
 
