@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from slu._apps.batch.transcription import transcribe
     from slu._apps.evaluation.evaluate import evaluate
     from slu._apps.learning import learn
-    from slu._apps.live.listening import listen
-    from slu._apps.live.stream import Event
+    from slu._apps.live.listener import Event
+    from slu._apps.live.stream import listen
     from slu._corpus.reading import read_examples
     from slu._errors import SluError
     from slu._example import Example
@@ -35,7 +35,7 @@ __all__ = [
 
 # Each name is imported on first use, so that parsing never pays for the libraries that learning needs.
 _HOMES = {
-    "Event": "_apps.live.stream",
+    "Event": "_apps.live.listener",
     "Example": "_example",
     "Meaning": "_meaning",
     "Model": "_model.model",
@@ -45,7 +45,7 @@ _HOMES = {
     "Span": "_result",
     "evaluate": "_apps.evaluation.evaluate",
     "learn": "_apps.learning",
-    "listen": "_apps.live.listening",
+    "listen": "_apps.live.stream",
     "read_examples": "_corpus.reading",
     "transcribe": "_apps.batch.transcription",
 }

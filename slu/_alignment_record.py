@@ -33,3 +33,5 @@ class AlignmentRecord:
     """Why the model does not read a recording as it was labelled, if it does not."""
     take: str | None = None
     """A digest of a recording's samples, by which an update knows the same recording again."""
+    pause: float | None = None
+    """The longest silence inside a recorded command, in seconds. A stream waits longer for a slow speaker."""

@@ -12,7 +12,7 @@ from slu import Example
 RATE = 16_000
 
 
-def say(text, take=0, pauses=(0.0, 0.0)):
+def say(text, take=0, pauses=(0.0, 0.0), voice="en-us"):
     """Each take has its own speed and pitch. At each "|", there is a pause of a length between `pauses`."""
     rng, parts = np.random.default_rng([take, len(text)]), []
     for part in text.split("|"):
@@ -20,7 +20,7 @@ def say(text, take=0, pauses=(0.0, 0.0)):
             "espeak-ng",
             "--stdout",
             "-v",
-            "en-us",
+            voice,
             "-s",
             str(145 + 7 * take),
             "-p",

@@ -1,136 +1,231 @@
-"""Measure live listening with a model learned from barista.
+"""Measure live input: short words, slow speakers, the delay, a wake phrase, the first start, and memory.
 
-python scripts live CORPORA MODEL
+    python scripts live CORPORA WORK [--test] [--only PART ...]
+
+Without --test it measures on a part of the training data. The models that it learns are kept in WORK.
+Delays count CPU time, so other programs on the machine change them little. For many streams at once, see
+`python scripts service`.
 """
 
 import argparse
+import os
+import resource
 import subprocess
 import sys
+import tempfile
 import time
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import psutil
+from threadpoolctl import threadpool_limits
 
 import slu
-from slu._audio.audio import load_audio
-from slu._audio.endpointer import PAUSE
-from slu._types import SAMPLE_RATE, Samples, Seconds
+from benchmarks import short_words, tasks
+from benchmarks.splits import Corpora, sound_of
+from benchmarks.streams import Scene, Tally, in_a_row, speech_only, whispered
+from slu import Example, Meaning, Model
+from slu._resources import resource_folder
+from slu._types import SAMPLE_RATE, Samples
 
-BLOCK = SAMPLE_RATE // 20
-"""As a microphone delivers them."""
-PARTS = ("stream", "talk", "hour")
-
-
-def clips_of(examples: Sequence[slu.Example]) -> list[Samples]:
-    return [load_audio(example.audio) for example in examples if example.audio]
-
-
-class Feed:
-    """Clips joined into one stream of small blocks. It runs at full speed, on a simulated real-time clock.
-
-    Work advances that clock by its CPU time, so other programs on the machine do not count.
-    """
-
-    def __init__(self, clips: Iterable[Samples]) -> None:
-        self.samples = np.concatenate(list(clips))
-        self.position: Seconds = 0.0
-        self._backlog: Seconds = 0.0
-        self._handed_over = 0.0
-
-    def __iter__(self) -> Iterator[Samples]:
-        for start in range(0, len(self.samples), BLOCK):
-            self.position, self._handed_over = (start + BLOCK) / SAMPLE_RATE, time.process_time()
-            yield self.samples[start : start + BLOCK]
-            self._backlog = max(0.0, self.delay() - BLOCK / SAMPLE_RATE)
-
-    def delay(self) -> Seconds:
-        """Since a microphone would have given the latest block, counting earlier work that ran over."""
-        return self._backlog + time.process_time() - self._handed_over
+_NOISE_DB = 12
+_SLOW_PAUSES = (1.1, 1.8)  # seconds
+_WAKE = Meaning("wake")
+_TYPED_WAKE = "hello computer"
+_TYPED_WORDS = ("speech", "speaker", "signal", "process", "print", "open", "close", "project")
+_WAKE_TRIALS = 60
 
 
-def measure_stream(model: slu.Model, examples: Sequence[slu.Example], decoder: str | None) -> None:
-    clips, golds = clips_of(examples), [example.meanings[0] for example in examples]
-    files = [model.parse(clip, SAMPLE_RATE, decoder=decoder).meaning for clip in clips]
-    ends = np.cumsum([len(clip) for clip in clips]) / SAMPLE_RATE
-    heard: list[list[slu.Meaning | None]] = [[] for _ in clips]
-    feed, delays, waits = Feed(clips), [], []
-    for result in slu.listen(model, feed, decoder=decoder):
-        assert result.start is not None and result.end is not None
-        delays.append(feed.delay())
-        waits.append(feed.position - result.end)
-        heard[int(np.searchsorted(ends, (result.start + result.end) / 2))].append(result.meaning)
-    print(f"{len(clips)} clips in a stream of {ends[-1] / 60:.0f} minutes")
-    print(f"  right as files: {np.mean([a == b for a, b in zip(files, golds, strict=True)]):.1%}")
-    print(f"  one result, and right: {np.mean([a == [b] for a, b in zip(heard, golds, strict=True)]):.1%}")
-    print(f"  clips by their number of results: {dict(sorted(Counter(map(len, heard)).items()))}")
-    median, slow = 1000 * np.percentile(delays, [50, 95])
-    print(f"  from the endpoint to the result: median {median:.1f} ms, 95th percentile {slow:.1f} ms")
-    print(f"  the endpoint waits {PAUSE:g} s after speech: {np.median(waits):.2f} s after a result's `end`")
+def _kept(corpora: Corpora, name: str, learn: Callable[[], Model]) -> Path:
+    folder = corpora.work / f"{'test' if corpora.is_test else 'check'}-model-{name}"
+    if not folder.exists():
+        learn().save(folder)
+    return folder
 
 
-def measure_talk(model: slu.Model, clips: Sequence[Samples], phrase: str | None, decoder: str | None) -> None:
-    """Talk without a break is cut into long utterances; with pauses it gives more chances to err."""
-    for name, gap in (("without pauses", 0.0), ("with a pause after each sentence", 1.5)):
-        feed = Feed(np.pad(clip, (0, round(gap * SAMPLE_RATE))) for clip in clips)
-        hours = len(feed.samples) / SAMPLE_RATE / 3600
-        print(f"{60 * hours:.1f} minutes of unrelated talk, {name}")
-        for wake in (None, phrase) if phrase else (None,):
-            results = list(slu.listen(model, [feed.samples], decoder=decoder, wake=wake))
-            accepts = sum(result.understood and result.intent != wake for result in results)
-            line = f"{accepts} false accepts in {len(results)} utterances, {accepts / hours:.1f} an hour"
-            wakes = sum(result.understood for result in results) - accepts
-            print(
-                f"  wake phrase {wake}: {line}; {wakes} false wakes" if wake else f"  no wake phrase: {line}"
-            )
+def _recorded(corpora: Corpora, name: str, examples: Sequence[Example]) -> Path:
+    return _kept(corpora, name, lambda: slu.learn(examples, jobs=1, word_model="none"))
 
 
-def measure_hour(model: Path, clips: Sequence[Samples], minutes: int, decoder: str | None) -> None:
-    """The command itself, on commands that follow each other all the time."""
-    command = [
-        sys.executable,
-        "-m",
-        "slu",
-        "listen",
-        str(model),
-        "--stdin",
-        *(["--decoder", decoder] if decoder else []),
-    ]
-    process = psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
-    seconds, megabytes = 0.0, []
-    for clip in cycle(clips):
-        process.stdin.write((clip * 32767).astype("<i2").tobytes())
-        seconds += len(clip) / SAMPLE_RATE
+def _typed(corpora: Corpora, name: str, template: str, listed: Sequence[Example] = ()) -> Path:
+    return _kept(corpora, name, lambda: slu.learn(templates=[tasks.template_file(corpora, template, listed)]))
+
+
+def _clips(examples: Sequence[Example]) -> list[tuple[Samples, list[Meaning]]]:
+    return [(sound_of(example), list(example.meanings)) for example in examples]
+
+
+def _compare(title: str, folder: Path, scene: Scene) -> None:
+    """The scene as one stream, against each of its clips as a file."""
+    model = Model.load(folder)
+    right = [[model.parse(scene.clip(turn), SAMPLE_RATE).meaning] == turn.meanings for turn in scene.turns]
+    print(f"{title}\n  as files: {np.mean(right):.1%} right\n  {Tally.of(model, scene)}", flush=True)
+
+
+def words(corpora: Corpora) -> None:
+    examples, check = corpora.split("arabic")
+    model, clips = _recorded(corpora, "words", examples), _clips(check)
+    _compare("One-word commands by new speakers", model, in_a_row(clips))
+    for noise in corpora.kitchen, corpora.babble:
+        scene = in_a_row(clips[::2]).in_noise(noise(), _NOISE_DB)
+        _compare(f"Half of them in {noise.__name__} noise at {_NOISE_DB} dB", model, scene)
+    whispers = [(whispered(sound), meanings) for sound, meanings in clips[::2]]
+    _compare("Half of them as synthetic whispers", model, in_a_row(whispers))
+
+
+def slow(corpora: Corpora) -> None:
+    """Real words that are joined into phrases. Some of the phrases are the start of others."""
+    takes, others = corpora.split("arabic", "one-speaker-")
+    usual, usual_check = short_words.paused_split(corpora)
+    slower = corpora.kept("slow-learn", lambda to: short_words.with_pauses(takes, to, 3, 0, _SLOW_PAUSES))
+    check = corpora.kept("slow-measure", lambda to: short_words.with_pauses(others, to, 4, 1, _SLOW_PAUSES))
+    paused, scene = _recorded(corpora, "paused", usual), in_a_row(_clips(check), gap=5.0)
+    _compare("Phrases with pauses of up to 0.8 s", paused, in_a_row(_clips(usual_check), gap=3.0))
+    _compare("Pauses of 1.1 to 1.8 s, also in the takes", _recorded(corpora, "slow", slower), scene)
+    _compare("Pauses of 1.1 to 1.8 s, but of up to 0.8 s in the takes", paused, scene)
+
+
+def _demo(corpora: Corpora) -> Path:
+    return _recorded(corpora, "demo", slu.read_examples(resource_folder("audio") / "train.jsonl"))
+
+
+def _orders(corpora: Corpora) -> Path:
+    return _recorded(corpora, "orders", corpora.split("barista")[0][:100])
+
+
+def delay(corpora: Corpora) -> None:
+    """Sentences. A coffee order can always go on, so its result must wait for the whole pause."""
+    demo = [each for each in slu.read_examples(resource_folder("audio") / "test.jsonl") if each.meanings]
+    _compare("The demo's recorded commands, synthetic", _demo(corpora), in_a_row(_clips(demo)))
+    orders, check = corpora.split("barista")
+    scene = in_a_row(_clips(check[:40]))
+    _compare("Recorded coffee orders", _orders(corpora), scene)
+    for noise in corpora.kitchen, corpora.babble:
+        title = f"The same in {noise.__name__} noise at {_NOISE_DB} dB"
+        _compare(title, _orders(corpora), scene.in_noise(noise(), _NOISE_DB))
+    _compare("Typed coffee orders", _typed(corpora, "typed-orders", tasks.ORDERS, orders), scene)
+    template = "intents:\n" + "".join(f"  {word}: [{word}]\n" for word in _TYPED_WORDS)
+    said = [e for _, own in corpora.mandarin() for e in own if e.meanings[0].intent in _TYPED_WORDS]
+    _compare("Typed English words", _typed(corpora, "typed-words", template), in_a_row(_clips(said[::2])))
+
+
+def _with_wake_phrase(examples: Sequence[Example]) -> tuple[list[Samples], list[Example]]:
+    """The first two words of the vocabulary, joined, are the wake phrase. Twelve others are the commands."""
+    first, second, *others = dict.fromkeys(example.meanings for example in examples)
+    halves = ([speech_only(sound_of(e)) for e in examples if e.meanings == own] for own in (first, second))
+    phrases = [np.concatenate(pair) for pair in zip(*halves, strict=True)]
+    return phrases, [example for example in examples if example.meanings in others[:12]]
+
+
+def _wake_takes(
+    corpora: Corpora, name: str, make: Callable[[], Sequence[Samples]], count: int
+) -> list[Example]:
+    like = [Example(meanings=(_WAKE,))] * count
+    return corpora.made(name, lambda: [np.pad(phrase, SAMPLE_RATE // 3) for phrase in make()], like)
+
+
+def _wake_cases(corpora: Corpora) -> Iterator[tuple[str, Path, list[Samples], list[Example]]]:
+    """A title, a model, some takes of its wake phrase, and some of its commands."""
+    for speakers, prefix in ("the speaker who taught them", "one-speaker-"), ("new speakers", ""):
+        examples, check = corpora.split("arabic", prefix)
+        phrases, commands = _with_wake_phrase(examples)
+        takes = _wake_takes(corpora, f"{prefix}wake", phrases.copy, len(phrases))
+        model = _recorded(corpora, f"{prefix}wake", [*takes, *(replace(e, speaker=None) for e in commands)])
+        yield f"A recorded wake phrase and a word, by {speakers}", model, *_with_wake_phrase(check)
+
+    def say() -> list[Samples]:
+        from piper_voices import VOICES, Voice
+
+        voices = [Voice(name) for name in VOICES[:2]]
+        return [voice.say(_TYPED_WAKE, slowness=pace) for pace in (0.9, 1.0, 1.2) for voice in voices]
+
+    def learn() -> Model:
+        template = tasks.template_file(corpora, f"intents: {{{_WAKE.intent}: [{_TYPED_WAKE}]}}")
+        return Model.load(_orders(corpora)).update(templates=[template], word_model="whisper-base", jobs=1)
+
+    phrases = [speech_only(sound_of(each)) for each in _wake_takes(corpora, "typed-wake", say, 6)]
+    title = "A typed wake phrase in synthetic voices, and a recorded coffee order"
+    yield title, _kept(corpora, "orders-wake", learn), phrases, corpora.split("barista")[1][:40]
+
+
+def wake(corpora: Corpora) -> None:
+    for title, folder, phrases, commands in _wake_cases(corpora):
+        print(title)
+        _wake_up(corpora, Model.load(folder), phrases, commands)
+
+
+def _wake_up(corpora: Corpora, model: Model, phrases: Sequence[Samples], commands: Sequence[Example]) -> None:
+    """Up to half a second lies between the wake phrase and its command."""
+    talk = [speech_only(sound_of(example)) for example in corpora.talk]
+    rng, calls = np.random.default_rng(0), []
+    for phrase, command in zip(cycle(phrases), commands[:_WAKE_TRIALS]):
+        sound = np.append(
+            np.pad(phrase, (0, int(rng.integers(SAMPLE_RATE // 2)))), speech_only(sound_of(command))
+        )
+        calls.append((sound, [_WAKE, *command.meanings]))
+    after_talk = [(np.concatenate([*talk[n : n + 2], call]), meant) for n, (call, meant) in enumerate(calls)]
+    radio = np.concatenate(talk)
+    scenes = {
+        "in quiet": in_a_row(calls, gap=4.0),
+        f"in babble at {_NOISE_DB} dB": in_a_row(calls, gap=4.0).in_noise(corpora.babble(), _NOISE_DB),
+        f"over one talker at {_NOISE_DB} dB": in_a_row(calls, gap=4.0).in_noise(radio, _NOISE_DB),
+        "straight after talk that is as loud": in_a_row(after_talk, gap=2.0),
+    }
+    for name, scene in scenes.items():
+        print(f"  {name}: {Tally.of(model, scene, wake=_WAKE.intent, wake_seconds=2)}", flush=True)
+    for name, gap in ("without pauses", 0.0), ("with pauses", 1.5):
+        scene, began = in_a_row([(clip, []) for clip in talk], gap), time.process_time()
+        wakes = sum(each.understood for each in slu.listen(model, [scene.samples], wake=_WAKE.intent))
+        seconds = len(scene.samples) / SAMPLE_RATE
+        cost = (time.process_time() - began) / seconds
+        print(f"  {seconds / 60:.1f} minutes of talk {name}: {wakes} false wakes; {cost:.1%} of a core")
+
+
+def start(corpora: Corpora) -> None:
+    """`slu parse` of one clip in a new process, at first with no compiled kernels."""
+    clip = resource_folder("audio") / "test" / "002.ogg"
+    typed = _typed(corpora, "typed-orders", tasks.ORDERS, corpora.split("barista")[0])
+    for name, model in ("recorded", _demo(corpora)), ("typed", typed):
+        with tempfile.TemporaryDirectory() as cache:
+            costs = []
+            for _ in range(4):
+                before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+                command = [sys.executable, "-m", "slu", "parse", str(model), str(clip)]
+                subprocess.check_output(command, env=os.environ | {"NUMBA_CACHE_DIR": cache})
+                costs.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+        later = np.median(costs[1:])
+        print(f"A cold `slu parse`, {name}: {later:.2f} s of CPU; the first ever: {costs[0]:.2f} s")
+
+
+def memory(corpora: Corpora) -> None:
+    """Two hours through `slu listen --stdin`: commands, talk that never pauses, and quiet."""
+    examples, check = corpora.split("arabic")
+    talk = np.concatenate([sound_of(example) for example in corpora.talk[:20]])
+    sound = np.concatenate([in_a_row(_clips(check[:40])).samples, talk, np.zeros(120 * SAMPLE_RATE)])
+    pcm, repeats = (sound * 32767).astype("<i2").tobytes(), round(7200 * SAMPLE_RATE / len(sound))
+    command = [sys.executable, "-m", "slu", "listen", str(_recorded(corpora, "words", examples)), "--stdin"]
+    process, megabytes = psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL), []
+    for _ in range(repeats):
+        process.stdin.write(pcm)
         megabytes.append(process.memory_info().rss / 1e6)
-        if seconds >= 60 * minutes:
-            break
-    cpu = sum(process.cpu_times()[:2])
     process.communicate()
     quarters = ", ".join(f"{quarter.max():.0f}" for quarter in np.array_split(np.array(megabytes), 4))
-    print(
-        f"{minutes} minutes through `slu listen --stdin`: {cpu / seconds:.1%} of one core, start-up included"
-    )
-    print(f"  peak memory in each quarter: {quarters} MB")
+    print(f"Memory in each half hour of a stream: {quarters} MB")
+
+
+PARTS = {part.__name__: part for part in (words, slow, delay, wake, start, memory)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, help="the folder that holds barista/ and unrelated/")
-    parser.add_argument("model", type=Path)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--test", action="store_true", help="measure on the test splits")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
-    parser.add_argument("--wake", help="an intent to try as the wake phrase; needs a model with several")
-    parser.add_argument("--decoder")
-    parser.add_argument("--minutes", type=int, default=60)
     options = parser.parse_args()
-    model = slu.Model.load(options.model)
-    commands = slu.read_examples(options.corpora / "barista/test.jsonl")
-    if "stream" in options.only:
-        measure_stream(model, commands, options.decoder)
-    if "talk" in options.only:
-        talk = clips_of(slu.read_examples(options.corpora / "unrelated/test.jsonl"))
-        measure_talk(model, talk, options.wake, options.decoder)
-    if "hour" in options.only:
-        measure_hour(options.model, clips_of(commands), options.minutes, options.decoder)
+    with threadpool_limits(1, "blas"):
+        for part in options.only:
+            PARTS[part](Corpora(options.corpora, options.work, options.test))

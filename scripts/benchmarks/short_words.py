@@ -97,7 +97,9 @@ def strung_together(words: Sequence[Example], folder: Path, count: int, seed: in
     return examples
 
 
-def with_pauses(words: Sequence[Example], folder: Path, takes: int, seed: int) -> list[Example]:
+def with_pauses(
+    words: Sequence[Example], folder: Path, takes: int, seed: int, pauses: tuple[float, float] = _PAUSES
+) -> list[Example]:
     """Twelve phrases that share words, as a slow speaker would say them. Some are the start of others."""
     rng, examples = np.random.default_rng(seed), []
     vocabulary = list(dict.fromkeys(word.meanings for word in words))
@@ -105,9 +107,7 @@ def with_pauses(words: Sequence[Example], folder: Path, takes: int, seed: int) -
         own = [[word for word in words if word.meanings == vocabulary[3 * place]] for place in phrase]
         for take in range(takes):
             sounds = [_tight(load_audio(each[(take + number) % len(each)].audio or "")) for each in own]
-            speech = np.concatenate(
-                [np.pad(s, (0, int(rng.uniform(*_PAUSES) * SAMPLE_RATE))) for s in sounds]
-            )
+            speech = np.concatenate([np.pad(s, (0, int(rng.uniform(*pauses) * SAMPLE_RATE))) for s in sounds])
             speech = np.pad(speech, (4800, 0))
             path = folder / f"paused-{number}-{take}.flac"
             soundfile.write(path, speech + rng.normal(0, 5e-4, len(speech)), SAMPLE_RATE)
@@ -127,6 +127,7 @@ def one_wording(folder: Path, numbers: Sequence[int], seed: int) -> list[Example
 
 
 def _tight(take: Samples) -> Samples:
+    """The word with 30 ms on each side of it, at half of full scale."""
     loud = np.flatnonzero(np.convolve(np.abs(take), np.ones(160), "same") > 4 * np.abs(take).max())
     return np.asarray(take[max(loud[0] - 480, 0) : loud[-1] + 480] / (2 * np.abs(take).max()))
 

@@ -1,22 +1,27 @@
-"""Cut a stream of any length into utterances."""
+"""Cut a stream of any length into utterances at its pauses."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from slu._audio.speech_frames import FRAME_RATE, HOP, SpeechFrames
-from slu._types import Samples, Seconds
+from slu._audio.silero import HOP
+from slu._audio.speech_detector import FRAME_RATE, SpeechDetector
+from slu._types import SAMPLE_RATE, Samples, Seconds
 
 PAUSE: Seconds = 1.0
 """The silence that ends an utterance. People stop for nearly this long in mid-command, to think."""
 LONGEST: Seconds = 15.0
 """Talk that runs on is cut at a quiet moment before it reaches this length."""
+STEP = 2 * HOP
+"""Decisions are made after every so many samples of the stream, so the size of the blocks does not matter."""
 
-_STEP = 5 * HOP  # Deciding at fixed points of the stream makes the size of the blocks irrelevant.
-_FRAMES_BEFORE = 15  # Keeps a first consonant too weak to detect.
-_FRAMES_AFTER = 12
-_CUT_FRAMES = 9  # Longer than the closure of a plosive, so that a cut falls between words.
+_FRAMES_BEFORE, _FRAMES_AFTER = 9, 6  # These margins keep a consonant that is too weak to detect.
+_CUT_FRAMES = 5  # Longer than the closure of a plosive, so that a cut falls between words.
+_REVISED_FRAMES = 31  # Speech may yet turn out to have begun this long ago.
+
+MARGIN: Seconds = _FRAMES_AFTER / FRAME_RATE
+"""The quiet that an utterance keeps after its speech. After this much silence, its samples are final."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +31,12 @@ class Utterance:
     samples: Samples
     start: Seconds
     end: Seconds
+
+    def between(self, start: Seconds, end: Seconds) -> "Utterance":
+        """The part of it that lies between two times of the stream."""
+        start, end = max(start, self.start), min(end, self.end)
+        first, last = (round((time - self.start) * SAMPLE_RATE) for time in (start, end))
+        return Utterance(self.samples[first:last], start, end)
 
 
 def find_utterances(
@@ -39,46 +50,68 @@ def find_utterances(
 
 
 class Endpointer:
-    """Holds no more of the stream than the utterance in progress."""
+    """It holds no more of the stream than the utterance in progress."""
 
     def __init__(self, *, pause: Seconds = PAUSE, longest: Seconds = LONGEST) -> None:
-        self.hearing_speech = False
-        self.likely: Utterance | None = None
-        """What will come next unless the speaker goes on, once half of the pause has passed."""
+        self.silence: Seconds = 0.0
+        """How long the utterance in progress has been silent."""
         self._pause = max(1, round(pause * FRAME_RATE))
-        self._longest = round(longest * FRAME_RATE) - _STEP // HOP
-        self._frames = SpeechFrames()
+        self._longest = int(longest * FRAME_RATE) - STEP // HOP
+        self._detector = SpeechDetector()
         self._waiting = np.zeros(0, np.float32)
-        self._held = np.zeros(0, np.float32)
+        self._held: list[Samples] = []  # One array for each frame.
         self._held_from = 0  # In frames, like every position here.
         self._settled = 0  # No new utterance starts before here, whatever later sound suggests.
-        self._now = 0
+        self._open: tuple[int, int] | None = None
+
+    @property
+    def hearing_speech(self) -> bool:
+        """Whether an utterance is in progress."""
+        return self._open is not None
+
+    def so_far(self) -> Utterance:
+        """The utterance in progress, as it would be if it ended now."""
+        assert self._open
+        return self._utterance(*self._open)
+
+    def widened(self) -> Utterance | None:
+        """The same with all the sound since, if other voices may have hidden its soft last words."""
+        assert self._open
+        now = self._held_from + len(self._held)
+        return self._utterance(self._open[0], now) if self._detector.is_masked else None
+
+    def cut(self, moment: Seconds) -> None:
+        """Drop the sound before `moment`, which the caller has dealt with. What follows starts afresh."""
+        self._release_before(round(moment * FRAME_RATE))
+        self._open = None
+
+    def focus(self, start: Seconds, end: Seconds, until: Seconds) -> None:
+        """For a while, ignore talk that is clearly quieter than the voice between `start` and `end`."""
+        self._detector.focus(*(round(time * FRAME_RATE) for time in (start, end, until)))
 
     def feed(self, block: Samples) -> Iterator[Utterance]:
         """Take the next samples, and yield the utterances that they complete."""
         self._waiting = np.concatenate([self._waiting, block], dtype=np.float32)
-        while len(self._waiting) >= _STEP:
-            step, self._waiting = self._waiting[:_STEP], self._waiting[_STEP:]
-            self._advance(step)
+        while len(self._waiting) >= STEP:
+            self._advance(STEP)
             yield from self._completed(at_end=False)
 
     def finish(self) -> Iterator[Utterance]:
         """Yield the speech that the end of the stream interrupted."""
-        if whole_hops := len(self._waiting) // HOP * HOP:
-            self._advance(self._waiting[:whole_hops])
-        if self._now:
-            yield from self._completed(at_end=True)
+        if len(self._waiting) >= HOP:
+            self._advance(HOP)
+        yield from self._completed(at_end=True)
 
-    def _advance(self, samples: Samples) -> None:
-        self._frames.extend(samples)
-        self._held = np.concatenate([self._held, samples])
-        self._now += len(samples) // HOP
+    def _advance(self, count: int) -> None:
+        samples, self._waiting = self._waiting[:count].copy(), self._waiting[count:]
+        self._detector.extend(samples)
+        self._held.extend(samples.reshape(-1, HOP))
 
     def _completed(self, *, at_end: bool) -> Iterator[Utterance]:
-        speech = self._frames.speech()
-        self.likely = None
+        speech, now = self._detector.speech(), self._held_from + len(self._held)
+        self._open = None
         while len(speech := speech[speech >= max(self._held_from, self._settled)]):
-            silences = np.diff(speech, append=self._now) - 1
+            silences = np.append(speech[1:], now) - speech - 1
             pauses = np.flatnonzero(silences >= self._pause)
             last = pauses[0] if len(pauses) else len(speech) - 1
             start = max(self._held_from, int(speech[0]) - _FRAMES_BEFORE)
@@ -88,25 +121,23 @@ class Endpointer:
             elif len(pauses) or at_end:
                 self._settled = int(speech[last]) + self._pause
             else:
-                if silences[last] >= max(self._pause // 2, _FRAMES_AFTER):
-                    self.likely = self._utterance(start, end)
+                self._open, self.silence = (start, end), int(silences[last]) / FRAME_RATE
                 break
-            yield self._utterance(start, end)
+            utterance = self._utterance(start, end)
             self._release_before(end)
-        self.hearing_speech = bool(len(speech))
-        # Speech may yet turn out to have begun a little while ago.
-        self._release_before((int(speech[0]) if len(speech) else self._now) - FRAME_RATE)
+            yield utterance
+        self._release_before((int(speech[0]) if len(speech) else now) - _REVISED_FRAMES)
 
     def _utterance(self, start: int, end: int) -> Utterance:
-        samples = self._held[(start - self._held_from) * HOP : (end - self._held_from) * HOP]
-        return Utterance(samples.copy(), start / FRAME_RATE, end / FRAME_RATE)
+        samples = np.concatenate(self._held[start - self._held_from : end - self._held_from])
+        return Utterance(samples, start * HOP / SAMPLE_RATE, end * HOP / SAMPLE_RATE)
 
     def _quietest(self, start: int, end: int) -> int:
-        loudness = self._frames.loudness[start - self._frames.first : end - self._frames.first]
+        loudness = self._detector.loudness[start - self._detector.first : end - self._detector.first]
         return start + int(np.convolve(loudness, np.ones(_CUT_FRAMES), "valid").argmin()) + _CUT_FRAMES // 2
 
     def _release_before(self, frame: int) -> None:
         if frame > self._held_from:
-            self._held = self._held[(frame - self._held_from) * HOP :]
+            del self._held[: frame - self._held_from]
             self._held_from = frame
-        self._frames.forget_before(self._held_from)
+        self._detector.forget_before(self._held_from)

@@ -13,9 +13,6 @@ Device = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The input's number or part of its name. By default the system's."),
 ]
-Pause = Annotated[
-    float | None, typer.Option(metavar="SECONDS", help="The silence that ends an utterance. By default 1.")
-]
 
 
 def listen(
@@ -34,7 +31,13 @@ def listen(
     push_to_talk: Annotated[
         bool, typer.Option("--push-to-talk", help="Hold Space while you speak, or tap it before and after.")
     ] = False,
-    pause: Pause = None,
+    pause: Annotated[
+        float | None,
+        typer.Option(
+            metavar="SECONDS",
+            help="The silence that ends any utterance. By default it depends on the words and the speaker.",
+        ),
+    ] = None,
     decoder: options.Decoder = None,
     min_confidence: options.MinConfidence = None,
     intents: options.Intents = None,
@@ -46,12 +49,10 @@ def listen(
     """Parse commands from a microphone as they are spoken."""
     from contextlib import ExitStack
 
-    from slu._apps.live import listening
     from slu._apps.live.devices import find_device
+    from slu._apps.live.listener import Listener
     from slu._apps.live.parse_options import ParseOptions
-    from slu._apps.live.push_to_talk import PushToTalk
     from slu._apps.live.wake import WAKE_SECONDS
-    from slu._audio.endpointer import PAUSE
     from slu._cli import live_output
     from slu._cli.keys import watching_keys
     from slu._model.model import Model
@@ -71,21 +72,21 @@ def listen(
         raise SluError("--wake-seconds needs --wake INTENT")
 
     loaded = Model.load(model)
-    gate = listening.wake_gate(loaded, wake, WAKE_SECONDS if wake_seconds is None else wake_seconds)
+    parsing = ParseOptions(
+        decoder=decoder,
+        min_confidence=min_confidence,
+        intents=options.chosen_intents(intents, loaded.intents),
+        alternatives=alternatives,
+        transcript=transcript,
+    )
     with ExitStack() as stack:
         act = stack.enter_context(acting(actions, dry_run, loaded))
-        source = None if stdin else find_device(device)
-        cutter = (
-            PushToTalk(stack.enter_context(watching_keys()))
-            if push_to_talk
-            else listening.endpointer(PAUSE if pause is None else pause)
+        listener = Listener(
+            loaded,
+            parsing,
+            pause=pause,
+            wake=wake,
+            wake_seconds=WAKE_SECONDS if wake_seconds is None else wake_seconds,
+            was_pressed=stack.enter_context(watching_keys()) if push_to_talk else None,
         )
-        chosen = options.chosen_intents(intents, loaded.intents)
-        parsing = ParseOptions(
-            decoder=decoder,
-            min_confidence=min_confidence,
-            intents=chosen,
-            alternatives=alternatives,
-            transcript=transcript,
-        )
-        live_output.print_results(listening.Listener(loaded, cutter, gate, parsing), source, act)
+        live_output.print_results(listener, None if stdin else find_device(device), act)

@@ -17,7 +17,8 @@ from slu._apps.batch.result_file import json_line
 from slu._apps.batch.run import Record
 from slu._apps.live.devices import Device, input_devices
 from slu._apps.live.intake import to_stream
-from slu._apps.live.listening import Listener, microphone
+from slu._apps.live.listener import Listener
+from slu._apps.live.microphone import microphone
 from slu._apps.live.push_to_talk import PushToTalk
 from slu._cli.console import printable, say
 from slu._cli.meter import meter_line, metered
@@ -55,12 +56,11 @@ def print_results(
                 act(result)
                 _print_json(result.to_json())
             return
-        status = _Status(listener)
         with meter_line(Console(stderr=not readable)) as line:
-            for result in listener.results(metered(status.following(stream), line, status.describe)):
+            for result in listener.results(metered(stream, line, lambda: _status(listener))):
                 act(result)
                 if readable:
-                    line.console.print(_readable(result, asleep=not status.awake_at(result.start or 0)))
+                    line.console.print(_readable(result, asleep=not listener.is_awake_at(result.start or 0)))
                 else:
                     _print_json(result.to_json())
 
@@ -94,30 +94,17 @@ def _readable(result: Result, *, asleep: bool) -> Text:
     return line
 
 
-class _Status:
-    def __init__(self, listener: Listener) -> None:
-        self._listener = listener
-        self._now = 0.0
-
-    def following(self, stream: Iterable[Samples]) -> Iterator[Samples]:
-        for block in stream:
-            self._now += len(block) / SAMPLE_RATE
-            yield block
-
-    def awake_at(self, moment: float) -> bool:
-        return self._listener.gate is None or moment <= self._listener.gate.open_until
-
-    def describe(self) -> str:
-        cutter, gate = self._listener.cutter, self._listener.gate
-        if isinstance(cutter, PushToTalk):
-            return "recording: let go, or tap again" if cutter.hearing_speech else "hold or tap Space to talk"
-        if cutter.hearing_speech:
-            return "hearing speech"
-        if gate is None:
-            return "listening"
-        if self.awake_at(self._now):
-            return f"awake for {gate.open_until - self._now:.0f} s"
-        return f"waiting for {printable(gate.intent)}"
+def _status(listener: Listener) -> str:
+    cutter, gate = listener.cutter, listener.gate
+    if isinstance(cutter, PushToTalk):
+        return "recording: let go, or tap again" if cutter.hearing_speech else "hold or tap Space to talk"
+    if cutter.hearing_speech:
+        return "hearing speech"
+    if gate is None:
+        return "listening"
+    if listener.is_awake_at(listener.now):
+        return f"awake for {gate.open_until - listener.now:.0f} s"
+    return f"waiting for {printable(gate.intent)}"
 
 
 def _standard_input() -> Iterator[bytes]:

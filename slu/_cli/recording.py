@@ -9,12 +9,12 @@ from rich.console import Console
 from rich.text import Text
 
 from slu._apps.live.devices import Device
-from slu._apps.live.listening import endpointer
 from slu._apps.live.microphone import muted_advice, record
 from slu._apps.teach.commands import following
 from slu._apps.teach.hearing import hear_take
 from slu._apps.teach.take_edits import add_take, find_take
 from slu._apps.teach.workbook import Workbook
+from slu._audio.endpointer import Endpointer
 from slu._cli.console import printable
 from slu._cli.live_output import meaning_text
 from slu._cli.meter import meter_line, metered
@@ -64,7 +64,7 @@ class Recorder:
                 done += 1
 
     def _take(self) -> Samples | None:
-        cutter = endpointer(self.pause)
+        cutter = Endpointer(pause=self.pause)
         with closing(record(self.device)) as blocks, meter_line(self.console) as line:
             shown = metered(blocks, line, lambda: "hearing you" if cutter.hearing_speech else "speak now")
             take = hear_take(shown, cutter)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from slu._cli import options
-from slu._cli.listen import Device, Pause
+from slu._cli.listen import Device
 
 
 def teach(
@@ -28,13 +28,13 @@ def teach(
         typer.Option(metavar="NAME", help="Who is speaking. Each speaker's takes are counted apart."),
     ] = None,
     device: Device = None,
-    pause: Pause = None,
+    pause: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="The silence that ends a take. By default 1.")
+    ] = None,
     effort: options.Effort = 1.0,
     jobs: options.Jobs = None,
 ) -> None:
     """Record your own commands, in your own words, and learn them."""
-    from slu._audio.endpointer import PAUSE
     from slu._cli.teaching import run_teaching
 
-    pause = PAUSE if pause is None else pause
     raise typer.Exit(run_teaching(folder, takes, speaker, device, pause, effort, jobs))

@@ -6,11 +6,12 @@ from pathlib import Path
 from rich.console import Console
 
 from slu._apps.live.devices import find_device
-from slu._apps.live.listening import Listener, endpointer
+from slu._apps.live.listener import Listener, checked_pause
 from slu._apps.teach.lessons import learn_afresh, own_model
 from slu._apps.teach.prompts import plan_prompts
 from slu._apps.teach.start import obeyed_by
 from slu._apps.teach.workbook import Workbook, is_model
+from slu._audio.endpointer import PAUSE
 from slu._cli.console import INTERRUPTED, counted, printable
 from slu._cli.live_output import print_results
 from slu._cli.questions import ask_for_commands, confirm, listed
@@ -33,13 +34,14 @@ def run_teaching(
     takes: int | None,
     speaker: str | None,
     device_name: str | None,
-    pause: Seconds,
+    pause: Seconds | None,
     effort: float,
     jobs: int | None,
 ) -> int:
     """The exit status."""
     # Whatever can be refused is refused before anybody types or speaks.
-    cutter, device, workbook = endpointer(pause), find_device(device_name), Workbook(folder)
+    take_pause = PAUSE if pause is None else checked_pause(pause)
+    device, workbook = find_device(device_name), Workbook(folder)
     workbook.examples()
     if is_model(workbook.model):
         with locked(workbook.model):
@@ -54,10 +56,10 @@ def run_teaching(
             minutes = max(1, round(len(prompts) * _SECONDS_A_TAKE / 60))
             plan = f"{counted(len(prompts), 'take')} from {device.name}, about {counted(minutes, 'minute')}"
             console.print(f"\n{printable(plan)}", style="bold")
-            Recorder(workbook, console, device, speaker, pause, renames).run(prompts)
+            Recorder(workbook, console, device, speaker, take_pause, renames).run(prompts)
         model = _learn(workbook, console, effort, jobs)
         if confirm("\nTry it now?", default=True):
-            print_results(Listener(model, cutter), device)
+            print_results(Listener(model, pause=pause), device)
     except (EOFError, KeyboardInterrupt) as stop:
         saved = counted(len(workbook.examples()), "take")
         console.print(f"\nStopped with {saved} saved. To go on: slu teach {_typed(folder)}")

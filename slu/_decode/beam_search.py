@@ -2,9 +2,12 @@
 
 Parsing, streaming and forced alignment all start a `Beam`, advance it by some frames, and read its best
 paths. The work for each frame is in proportion to the cells that are active, not to the size of the grammar.
+
+The kernels are plain loops over arrays that their callers allocate. Numba compiles those several times
+faster than array expressions, sorts or lists, and a new user waits for that compiling.
 """
 
-import heapq
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +20,7 @@ from slu._types import Floats, Ints
 PAUSE_PENALTY = 0.125
 """For each frame of a pause inside a word. It keeps a word from reaching for a distant noise."""
 _ENTRY, _FILLED, _SENSE, _MOVE = range(4)
+_BINS = 256
 
 
 class Hypothesis(NamedTuple):
@@ -38,12 +42,16 @@ class _Tokens(NamedTuple):
     its meaning, and the move that it has just completed."""
     active: Ints
     """[layer, place]: the cells that hold a token."""
+    waiting: Ints
+    """A binary heap, from place 1, of the nodes that were reached in this frame and not yet left."""
+    histogram: Ints
+    """[bin]: the number of cells whose score trails the best by that share of the beam's width."""
 
 
 class Beam:
     """One search in progress. It keeps the best path of up to `count` different meanings.
 
-    A token is dropped if it trails the best by `width`, or if `most_active` cells hold better ones.
+    A token is dropped if it trails the best by `width`, or if about `most_active` cells hold better ones.
     """
 
     def __init__(self, space: Space, width: float, most_active: int, count: int = 1) -> None:
@@ -53,41 +61,51 @@ class Beam:
             np.full((2, cells, count), -np.inf, np.float32),
             np.empty((2, cells, count, 4), np.int64),
             np.empty((2, cells), np.int32),
+            np.full(space.nodes + 1, space.start, np.int32),
+            np.empty(_BINS, np.int32),
         )
         self._tokens.scores[0, space.start, 0] = 0
         self._tokens.fields[0, space.start, 0] = 0, 0, 0, -1
-        self._history = np.full((1024, 3), -1, np.int32)  # Rows of (move, frame, the entry before).
+        self._history = np.full((1, 3), -1, np.int32)  # Rows of (move, frame, the entry before).
+        self._room = space.nodes * count  # the most entries that one frame can add
         self._entries, self._held, self._floor = 1, 0, -np.inf
         self.frames = -1
         self.advance(np.zeros((1, 1), np.float32))  # Frame -1 only follows the arcs that have no word.
 
     def advance(self, scores: Floats) -> None:
         """Spend some more frames. `scores` is [frame, column]."""
-        self._history, self._entries, self._held, self._floor = _advance(
-            self._space,
-            self._tokens,
-            scores,
-            *self._limits,
-            self.frames,
-            self._history,
-            self._entries,
-            self._held,
-            self._floor,
-        )
-        self.frames += len(scores)
+        while len(scores):
+            if self._entries + self._room > len(self._history):
+                grown = np.empty((2 * (self._entries + self._room) + 1024, 3), np.int32)
+                grown[: self._entries] = self._history[: self._entries]
+                self._history = grown
+            done, self._entries, self._held, self._floor = _advance(
+                self._space,
+                self._tokens,
+                scores,
+                *self._limits,
+                self.frames,
+                self._history,
+                self._entries,
+                self._held,
+                self._floor,
+            )
+            self.frames += done
+            scores = scores[done:]
 
     def best(self) -> list[Hypothesis]:
         """The paths that are complete after the frames so far, the best first."""
-        return self._hypotheses(self._space.final)
+        return self.hypotheses(self._space.final)
 
-    def leading(self) -> list[Hypothesis]:
-        """The same for the best cell, wherever it is. A word that has not ended yet is left out."""
+    def ranked(self) -> Iterator[tuple[int, float]]:
+        """Each cell that holds a token and that token's score, the best first."""
         cells = self._tokens.active[self.frames % 2, : self._held]
         scores = self._tokens.scores[self.frames % 2, cells, 0]
-        return self._hypotheses(int(cells[scores.argmax()])) if self._held else []
+        return ((int(cells[place]), float(scores[place])) for place in np.argsort(-scores))
 
-    def _hypotheses(self, cell: int) -> list[Hypothesis]:
-        scores, fields, _ = (array[self.frames % 2] for array in self._tokens)
+    def hypotheses(self, cell: int) -> list[Hypothesis]:
+        """The paths that have reached a cell. A word that has not ended yet is left out."""
+        scores, fields = self._tokens.scores[self.frames % 2], self._tokens.fields[self.frames % 2]
         return [
             Hypothesis(float(score), self._trace(entry))
             for score, entry in zip(scores[cell], fields[cell, :, _ENTRY], strict=True)
@@ -114,9 +132,9 @@ def _advance(
     entries: int,
     held: int,
     floor: float,
-) -> tuple[Ints, int, int, float]:
-    """Changes `tokens`, and returns the new values of its last four arguments."""
-    score, fields, active = tokens
+) -> tuple[int, int, int, float]:
+    """Spend frames for as long as the history has room. Return their number, and the last three arguments."""
+    score, fields, active, waiting, histogram = tokens
     count = score.shape[2]
 
     def offer(layer: int, cell: int, reached: float, entry: int, filled: int, sense: int, move: int) -> None:
@@ -138,14 +156,15 @@ def _advance(
         fields[layer, cell, rank, _ENTRY], fields[layer, cell, rank, _FILLED] = entry, filled
         fields[layer, cell, rank, _SENSE], fields[layer, cell, rank, _MOVE] = sense, move
 
-    waiting = [np.int64(space.start)] * int(first_frame < 0)
-    for row in range(len(scores)):
+    queued, row = 1 if first_frame < 0 else 0, 0
+    while row < scores.shape[0] and entries + space.nodes * count <= history.shape[0]:
         frame = first_frame + row
-        before, now = frame % 2, (frame + 1) % 2
+        before, now = frame & 1, (frame + 1) & 1
 
         # Spend the frame: each token stays in its cell or moves to a child.
         best, spent, held = -np.inf, held, 0
-        for cell in active[before, :spent]:
+        for place in range(spent):
+            cell = active[before, place]
             first = space.child_bounds[cell]
             for rank in range(count):
                 own, score[before, cell, rank] = score[before, cell, rank], -np.inf
@@ -156,7 +175,8 @@ def _advance(
                 for index in range(first - (cell >= space.nodes), space.child_bounds[cell + 1]):
                     if index < first:
                         child, pause = cell, scores[row, space.pauses[cell]] - PAUSE_PENALTY
-                        reached = own + max(scores[row, space.states[cell]], pause)
+                        state = scores[row, space.states[cell]]
+                        reached = own + (state if state > pause else pause)
                     else:
                         child = space.children[index]
                         reached = own + scores[row, space.states[child]] + space.lookahead[child]
@@ -165,18 +185,30 @@ def _advance(
                             active[now, held] = child
                             held += 1
                         offer(now, child, reached, entry, filled, sense, -1)
-                        best = max(best, reached)
+                        if reached > best:
+                            best = reached
+
+        # Histogram pruning (Steinbiss, Tran and Ney, 1994).
         floor = best - width
         if held > most_active:
-            floor = max(floor, -np.partition(-score[now, :, 0][active[now, :held]], most_active)[most_active])
+            for place in range(_BINS):
+                histogram[place] = 0
+            for place in range(held):
+                behind = best - score[now, active[now, place], 0]
+                if behind < width:
+                    histogram[np.int64(behind / width * (_BINS - 1))] += 1
+            kept = bins = 0
+            while kept < most_active and bins < _BINS - 1:
+                kept += histogram[bins]
+                bins += 1
+            floor = best - width * bins / (_BINS - 1)
 
         # Leave the words that can end here. Then follow the arcs without words, in the order of their nodes.
         place = 0
-        while place < held or len(waiting):
+        while place < held or queued:
             if place == held:
-                node = heapq.heappop(waiting)
-                if entries + count > len(history):
-                    history = np.concatenate((history, history))
+                node = _pop(waiting, queued)
+                queued -= 1
                 for rank in range(count):
                     if score[now, node, rank] > -np.inf:
                         history[entries, 0], history[entries, 1] = fields[now, node, rank, _MOVE], frame + 1
@@ -195,31 +227,68 @@ def _advance(
                     entry, filled = fields[now, cell, rank, _ENTRY], fields[now, cell, rank, _FILLED]
                     if reached > best - width and not filled & opens:
                         if score[now, target, 0] == -np.inf:
-                            heapq.heappush(waiting, np.int64(target))
+                            queued += 1
+                            _push(waiting, queued, target)
                         sense = fields[now, cell, rank, _SENSE] + space.senses[move]
                         offer(now, target, reached, entry, filled | opens, sense, move)
-    return history, entries, held, floor
+        row += 1
+    return row, entries, held, floor
 
 
 @kernel
+def _push(heap: Ints, size: int, node: int) -> None:
+    """`size` counts the new node."""
+    while size > 1 and heap[size >> 1] > node:
+        heap[size] = heap[size >> 1]
+        size >>= 1
+    heap[size] = node
+
+
+@kernel
+def _pop(heap: Ints, size: int) -> int:
+    """`size` counts the node that is taken."""
+    least: int = heap[1]
+    last, child = heap[size], 2
+    while child < size:
+        child += child + 1 < size and heap[child + 1] < heap[child]
+        if heap[child] >= last:
+            break
+        heap[child >> 1] = heap[child]
+        child <<= 1
+    heap[child >> 1] = last
+    return least
+
+
 def fill_span(scores: Floats, chain: Ints, pauses: Ints) -> Ints:
     """Forced alignment of one move to its frames, by the same rules: each frame's place in the `chain`.
 
     `pauses` is [place], as in `Space`. A frame that was spent on a pause gets the place -1.
     """
-    best = np.full(len(chain), -np.inf)
-    advanced = np.zeros((len(scores), len(chain)), np.bool_)
+    best, places = np.full(len(chain), -np.inf), np.empty(len(scores), np.int32)
+    _fill_span(scores, chain, pauses, best, np.zeros((len(scores), len(chain)), np.bool_), places)
+    return places
+
+
+@kernel
+def _fill_span(
+    scores: Floats,
+    chain: Ints,
+    pauses: Ints,
+    best: NDArray[np.float64],
+    advanced: NDArray[np.bool_],
+    places: Ints,
+) -> None:
+    """`best` is [place]. `advanced` is [frame, place], and tells whether the place was entered just then."""
+    frames, length = advanced.shape
     best[0], advanced[0, 0] = scores[0, chain[0]], True
-    for frame in range(1, len(scores)):
-        for place in range(len(chain) - 1, -1, -1):
-            own = scores[frame, chain[place]]
-            staying = best[place] + max(own, scores[frame, pauses[place]] - PAUSE_PENALTY)
-            entering = best[place - 1] + own if place else -np.inf
-            advanced[frame, place], best[place] = entering > staying, max(entering, staying)
-    places = np.zeros(len(scores), np.int32)
-    place = len(chain) - 1
-    for frame in range(len(scores) - 1, -1, -1):
+    for frame in range(1, frames):
+        for place in range(length - 1, -1, -1):
+            own, pause = scores[frame, chain[place]], scores[frame, pauses[place]] - PAUSE_PENALTY
+            best[place] += own if own > pause else pause
+            if place and best[place - 1] + own > best[place]:
+                advanced[frame, place], best[place] = True, best[place - 1] + own
+    place = length - 1
+    for frame in range(frames - 1, -1, -1):
         is_pause = scores[frame, pauses[place]] - PAUSE_PENALTY > scores[frame, chain[place]]
         places[frame] = -1 if is_pause and not advanced[frame, place] else place
         place -= advanced[frame, place]
-    return places

@@ -71,6 +71,10 @@ class Judge:
         is_guess = any(span.start == span.end for span in reading.spans)
         return read_path(steps, 0.0, phones) if is_guess else reading
 
+    def chance(self, path: Path) -> float:
+        """That these words, and no others, were said. They need not be a whole sentence."""
+        return self._chances(path)[1]
+
     def lead(self, path: Path, rival: Path) -> float:
         """A recorded word fits anything that its speakers say better than a typed word does. So a rival is
         given back what it loses just by having more typed words."""

@@ -1,5 +1,6 @@
 """The beam search over a grammar's graph, for sound: its words, its fillers, and the paths that it finds."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,6 +25,7 @@ _WIDTH, _WIDE = 200.0, 400.0
 _MOST_ACTIVE = 1500
 _GARBAGE_WEIGHT, _FILLER_WEIGHT = -4.0, -5.0
 _BARRED = -1e3
+_SYLLABLE_STATES = 4
 _CUT_FRAMES, _CUT_SCORE = 7, -1.0
 """A clip that starts in speech may have lost this many frames. A word can make each up at this score."""
 
@@ -89,6 +91,12 @@ class Path:
         inside[self.frames_of(place for phrase in self.phrases for place in phrase.places)] = True
         return inside
 
+    @property
+    def longest_pause(self) -> Seconds:
+        """The longest silence between or inside its words."""
+        steps = np.diff(self.scored.frames.times[self.is_in_word])
+        return round(float(steps.max(initial=FRAME_STEP)) - FRAME_STEP, 2)
+
     def frames_of(self, places: Iterable[int]) -> Ints:
         """The frames of these segments, without any pauses inside them."""
         segments = (self.segments[place] for place in places)
@@ -107,11 +115,18 @@ class Search:
     """A graph that is ready to be searched. It never changes, so threads may share one.
 
     A pause or garbage may come between any two words. `fillers` are the pronunciations of words such as
-    "please", which may stand before or after a command.
+    "please", which may stand before or after a command. A search that `spots` a phrase in other talk allows
+    garbage only before and after it.
     """
 
     def __init__(
-        self, graph: Graph, lexicon: Lexicon, table: StateTable, fillers: Iterable[Phones] = ()
+        self,
+        graph: Graph,
+        lexicon: Lexicon,
+        table: StateTable,
+        fillers: Iterable[Phones] = (),
+        *,
+        spots: bool = False,
     ) -> None:
         owner_of = Owners(graph)
 
@@ -123,6 +138,8 @@ class Search:
 
         between = [([PAUSE], 0.0), ([GARBAGE], _GARBAGE_WEIGHT)]
         around = [(table.chains(phones, None)[0].tolist(), _FILLER_WEIGHT) for phones in fillers]
+        if spots:
+            between, around = [([PAUSE], 0.0)], [([GARBAGE], 0.0)]
         self.table = table
         self.space, self.moves = spell_out(graph, spellings, between, around, table.pauses)
 
@@ -135,6 +152,25 @@ class Search:
         decoding = self.start(count, wide=wide)
         decoding.advance(scored)
         return decoding.best() or ([] if wide else self(scored, count, wide=True))
+
+    def goes_on(self, cell: int, without: Arc | None, states: int = _SYLLABLE_STATES) -> bool:
+        """Whether a token in this cell can say another word, or so many more states of its own word."""
+        space = self.space
+        exits = space.exits[space.exit_bounds[cell] : space.exit_bounds[cell + 1]]
+        children = space.children[space.child_bounds[cell] : space.child_bounds[cell + 1]]
+        return any(
+            move.arc.target in self._before_words or (move.phones and states <= 0 and move.arc != without)
+            for move in map(self.moves.__getitem__, exits)
+        ) or any(self.goes_on(child, without, states - 1) for child in children)
+
+    @cached_property
+    def _before_words(self) -> set[int]:
+        """The nodes from which a word can be reached."""
+        nodes = {move.arc.source for move in self.moves if move.phones}
+        for move in reversed(self.moves):  # They are sorted by source, and those without a word lead upwards.
+            if move.arc.target in nodes:
+                nodes.add(move.arc.source)
+        return nodes
 
 
 class Decoding:
@@ -157,9 +193,15 @@ class Decoding:
         """The sentences that are complete after the frames so far, the best first."""
         return self._paths(self._beam.best())
 
-    def leading(self) -> list[Path]:
-        """The words that are likeliest so far, whether or not they are a whole sentence."""
-        return self._paths(self._beam.leading())
+    def unfinished(self, without: Arc | None = None) -> tuple[float, Path | None]:
+        """The score of the best path that has more to say, and its whole words so far, if it has any.
+
+        A path that has only the rest of the word `without` to say does not count.
+        """
+        for cell, score in self._beam.ranked():
+            if self._search.goes_on(cell, without):
+                return score, next(iter(self._paths(self._beam.hypotheses(cell))), None)
+        return -math.inf, None
 
     def _paths(self, hypotheses: Sequence[Hypothesis]) -> list[Path]:
         if not self._scored:

@@ -26,6 +26,7 @@ def write_alignments(records: Iterable[AlignmentRecord], folder: Path) -> str:
                 "heard": record.heard and record.heard.to_json(),
                 "problem": record.problem,
                 "take": record.take,
+                "pause": record.pause,
                 "source": _stored_source(record.example),
             }
         )
@@ -68,7 +69,9 @@ class StoredAlignments(Sequence[AlignmentRecord]):
                 tuple(map(_span, record["spans"])),
                 float(record["fit"]),
                 None if record.get("heard") is None else parse_meaning(record["heard"]),
-                *(record.get(name) and str(record[name]) for name in ("problem", "take")),
+                record.get("problem") and str(record["problem"]),
+                record.get("take") and str(record["take"]),
+                None if record.get("pause") is None else float(record["pause"]),
             )
         except (SluError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             raise SluError(f"{place}: this alignment is damaged: {error}") from error

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from slu._acoustics.base import Base, base_arrays
 from slu._decode.decoder import THRESHOLD, Reader, SingleReader
 from slu._decode.words.trust import Trust
 from slu._errors import SluError
@@ -21,10 +22,11 @@ from slu._language.confusions import usual_confusions
 from slu._language.harmless import harmless_phrases
 from slu._model.parts import Acoustics, ModelParts
 from slu._result import Result
+from slu._types import Samples
 
 # The decoders are imported late: each pays for libraries that the others do without.
 if TYPE_CHECKING:
-    from slu._decode.adapted import SearchGrammar
+    from slu._decode.adapted import AdaptedDecoder, Outlook, SearchGrammar
     from slu._decode.phones import PhoneParser
     from slu._decode.sphinx import SphinxDecoder
     from slu._decode.text.parser import TextParser
@@ -207,14 +209,29 @@ class Decoders:
                 "with --match sound; leave the decoder at its default"
             )
         if isinstance(acoustics, Acoustics):
-            from slu._decode.adapted import AdaptedDecoder
-
-            return AdaptedDecoder(
-                self.vocabulary, acoustics.base, acoustics.statistics, acoustics.calibration
-            )
+            return self.phone_search
         from slu._model.format1.decoder import Format1Decoder
 
         return SingleReader(Format1Decoder(self._closed_graph, self._parts.lexicon, acoustics.arrays))
+
+    @cached_property
+    def phone_search(self) -> "AdaptedDecoder":
+        """Live input follows every model with it. One that has no base of its own borrows the simplest."""
+        from slu._decode.adapted import AdaptedDecoder
+
+        own = self._parts.acoustics
+        own = own if isinstance(own, Acoustics) else Acoustics.of(Base(base_arrays({})))
+        return AdaptedDecoder(self.vocabulary, own.base, own.statistics, own.calibration)
+
+    def outlook(self, samples: Samples) -> "Outlook":
+        """Whether speech may go on. The phone search knows no free text, which can follow any first words."""
+        outlook = self.phone_search.outlook(samples)
+        if self._closed_graph is not self.graph:
+            from slu._decode.words.free_text import read_free_text
+
+            if read_free_text(self._text_matchers, f"{outlook.text} something"):
+                return outlook._replace(lead_over_longer=0.0)
+        return outlook
 
     @cached_property
     def _sphinx(self) -> "SphinxDecoder":

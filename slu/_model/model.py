@@ -162,7 +162,7 @@ class Model:
 
         The `options` are those of `slu.listen`, but for `blocks` and `device`.
         """
-        return import_module("slu._apps.live.listening").stream(self, rate, **options)
+        return import_module("slu._apps.live.stream").Stream(self, rate, **options)
 
     def update(
         self,

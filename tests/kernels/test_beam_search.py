@@ -107,7 +107,7 @@ def test_without_pruning_it_finds_the_best_path():
         assert search(*case)[0] == best_score(*case), seed
 
 
-@pytest.mark.parametrize("pruning", [(3.0, 10_000), (1e6, 2)])
+@pytest.mark.parametrize("pruning", [(3.0, 10_000), (200.0, 2)])
 def test_pruning_loses_some_best_paths_and_invents_none(pruning):
     outcomes = Counter()
     for seed in range(100):
@@ -157,7 +157,7 @@ def test_advancing_in_steps_and_reading_between_them_changes_nothing():
             beam.advance(scores[end - 1 : end])
             at_once = beam_search(space, scores[:end], 5.0, 6, 2)
             np.testing.assert_equal(beam.best(), at_once)
-            assert all(beam.leading()[0].score >= found.score for found in at_once)
+            assert all(next(beam.ranked())[1] >= found.score for found in at_once)
             complete += bool(at_once)
     assert complete > 50
 

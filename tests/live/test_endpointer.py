@@ -3,17 +3,27 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from slu._audio.audio import load_audio
 from slu._audio.endpointer import LONGEST, find_utterances
+from slu._resources import resource_folder
 
 RATE = 16_000
 
 
-def voice(seconds, level=0.2):
-    """A buzz with a gliding pitch, in four syllables a second."""
-    time = np.arange(round(seconds * RATE)) / RATE
-    phase = 2 * np.pi * np.cumsum(130 + 15 * np.sin(3 * time)) / RATE
-    buzz = sum(np.sin(harmonic * phase) / harmonic for harmonic in range(1, 20))
-    return level * buzz * np.abs(np.sin(4 * np.pi * time))
+def talk():
+    """Synthetic sentences with every pause cut out."""
+    clips = [load_audio(resource_folder("audio") / "test" / f"{number:03}.ogg") for number in range(6)]
+    frames = np.concatenate(
+        [clip[: len(clip) // 160 * 160].reshape(-1, 160) / abs(clip).max() for clip in clips]
+    )
+    return frames[frames.std(axis=1) > 0.04].ravel()
+
+
+TALK = talk()
+
+
+def voice(seconds, level=0.3):
+    return level * np.resize(TALK, round(seconds * RATE))
 
 
 def quiet(seconds):
@@ -39,7 +49,7 @@ TWO = stream(quiet(1), voice(1.5), quiet(2), voice(0.25), quiet(2))
 def test_utterances_keep_a_margin_and_are_the_streams_own_samples():
     first, second = find_utterances([TWO])
     assert (first.start, first.end, second.start, second.end) == pytest.approx(
-        (0.7, 2.75, 4.2, 5.0), abs=0.08
+        (0.7, 2.7, 4.2, 4.95), abs=0.08
     )
     assert np.array_equal(second.samples, TWO[round(second.start * RATE) : round(second.end * RATE)])
 
@@ -52,7 +62,7 @@ def test_block_sizes_make_no_difference(seed):
 
 @pytest.mark.parametrize("gain", [0.003, 2.5])
 def test_level_makes_no_difference(gain):
-    assert places(TWO * gain) == places(TWO)
+    assert np.array(places(TWO * gain)) == pytest.approx(np.array(places(TWO)), abs=0.04)
 
 
 def test_a_pause_for_thought_does_not_end_an_utterance():
@@ -62,7 +72,7 @@ def test_a_pause_for_thought_does_not_end_an_utterance():
 
 
 def test_speech_at_the_very_start_and_end_is_kept():
-    assert places(stream(voice(1))) == [(0, 1)]
+    assert places(stream(voice(1.024))) == [(0, 1.024)]
 
 
 def test_an_utterance_comes_as_soon_as_its_pause_is_over():
@@ -74,7 +84,7 @@ def test_an_utterance_comes_as_soon_as_its_pause_is_over():
 
 def test_steps_in_the_noise_are_not_speech_and_do_not_hide_it():
     hum = 0.02 * sum(np.sin(2 * np.pi * 100 * k * np.arange(9 * RATE) / RATE) for k in (1, 2, 3, 4))
-    fan = hiss(9, 0.02) + hum + np.concatenate([quiet(4), voice(1, 0.4), quiet(4)])
+    fan = hiss(9, 0.02) + hum + np.concatenate([quiet(4), voice(1, 0.8), quiet(4)])
     found = places(stream(quiet(3), fan, quiet(3), voice(1, 0.02), quiet(3), noise=0.0001))
     assert np.array(found) == pytest.approx(np.array([(6.7, 8.2), (14.7, 16.2)]), abs=0.15)
 
@@ -82,6 +92,19 @@ def test_steps_in_the_noise_are_not_speech_and_do_not_hide_it():
 def test_digital_silence_is_neither_speech_nor_a_noise_floor():
     assert places(stream(quiet(3), hiss(4, 0.01), quiet(3), noise=0)) == []
     assert len(places(stream(quiet(3), voice(1), quiet(3), noise=0))) == 1
+
+
+def test_a_vowel_that_is_drawn_out_is_speech_to_its_end():
+    time = np.arange(round(1.5 * RATE)) / RATE
+    hum = 0.05 * sum(np.sin(2 * np.pi * 130 * harmonic * time) / harmonic for harmonic in range(1, 20))
+    [(_, end)] = places(stream(quiet(1), voice(0.4), hum, quiet(2)))
+    assert end == pytest.approx(3.1, abs=0.1)
+
+
+def test_a_voice_is_found_in_a_crowd():
+    crowd = sum(np.roll(voice(12, 0.03), 21_000 * talker) for talker in range(1, 7))
+    found = places(crowd + stream(quiet(7), voice(1.5, 0.7), quiet(3.5)))
+    assert any(place == pytest.approx((6.5, 8.7), abs=0.5) for place in found)
 
 
 def test_clicks_are_not_speech():

@@ -1,96 +1,254 @@
-"""One stream's state: where its utterances are cut, whether it is awake, and what it may understand."""
+"""The one live path: samples in, events out. It decides where utterances end, and whether it is awake."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from copy import copy
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import Literal
 
+from slu._apps.live.endpointing import Patience, may_be_whole, unless_broken_off
 from slu._apps.live.parse_options import ParseOptions
 from slu._apps.live.push_to_talk import PushToTalk
-from slu._apps.live.wake import Reading, WakeGate
-from slu._audio.endpointer import Endpointer, Utterance
+from slu._apps.live.wake import STRIDE, WAKE_SECONDS, WINDOW, WakeGate, spotter_of
+from slu._audio.endpointer import LONGEST, MARGIN, STEP, Endpointer, Utterance
+from slu._decode.adapted import Outlook
 from slu._errors import SluError
 from slu._model.model import Model
 from slu._model.splitting import placed
 from slu._result import Result
-from slu._types import SAMPLE_RATE, Samples
+from slu._types import SAMPLE_RATE, Samples, Seconds
+
+_PAUSES = (0.1, 10.0)
+_WAKE_TIMES = (0.5, 3600.0)
+_HEAD_START: Seconds = 0.5
+"""Speech that seems to be no command is parsed this long before its pause is over, to be ready in time."""
+_SHORTEST_TALK: Seconds = 0.5  # With less sound than this beside a wake phrase, nothing else was said.
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened in a stream."""
+
+    kind: Literal["speech", "interim", "result"]
+    """It is "speech" when somebody starts to speak, "interim" when they pause, and "result" at the end."""
+    result: Result | None = None
+    """None for "speech". Never act on an interim result, because the speaker may go on."""
+    samples: Samples | None = field(default=None, compare=False, repr=False)
+    """For a "result", the sound that it was read from, as mono floats at 16,000 Hz."""
+
+
+@dataclass
+class _Pause:
+    """What is known of the utterance in progress since its speaker fell silent."""
+
+    key: object
+    outlook: Outlook
+    results: list[Result] | None = None
 
 
 class Listener:
-    """`model` may be replaced between blocks."""
+    """One stream's state. `model` may be replaced between blocks.
+
+    With `was_pressed`, a key marks the utterances, and pauses do not.
+    """
 
     def __init__(
         self,
         model: Model,
-        cutter: Endpointer | PushToTalk,
-        gate: WakeGate | None = None,
         options: ParseOptions | None = None,
+        *,
+        pause: Seconds | None = None,
+        wake: str | None = None,
+        wake_seconds: Seconds = WAKE_SECONDS,
+        was_pressed: Callable[[], bool] | None = None,
     ) -> None:
-        self.model = model
-        self.cutter = cutter
-        self.gate = gate
-        self._last_read: tuple[object, list[Reading]] | None = None
-        self.change(options or ParseOptions())
+        self._pause = pause if pause is None else checked_pause(pause)
+        self.gate = None
+        if wake is not None:
+            self.gate = WakeGate(wake, _checked_seconds("the time awake", wake_seconds, _WAKE_TIMES))
+        self.change(model, options or ParseOptions())
+        # The listener itself ends an utterance, before the endpointer would.
+        self.cutter = PushToTalk(was_pressed) if was_pressed else Endpointer(pause=2 * _PAUSES[1])
+        self._sample_count = 0
+        self._is_announced = False
+        self._paused: _Pause | None = None
 
-    def change(self, options: ParseOptions) -> None:
-        """Apply `options` to every utterance not yet answered. If they are refused, the old ones stay."""
-        options.rehearse(self.model)
-        self.options = options
+    def change(self, model: Model, options: ParseOptions) -> None:
+        """Use these for every utterance that is not yet answered. If they are refused, the old ones stay."""
+        if self.gate and self.gate.intent not in model.intents:
+            intents = ", ".join(model.intents)
+            raise SluError(f"the wake phrase must be one of {intents}, not {self.gate.intent!r}")
+        options.rehearse(model)
+        if self.gate:
+            spotter_of(model, self.gate.intent)
+        self.model, self.options = model, options
+
+    @property
+    def now(self) -> Seconds:
+        """How much of the stream has been heard."""
+        return self._sample_count / SAMPLE_RATE
+
+    def is_awake_at(self, moment: Seconds) -> bool:
+        return self.gate is None or moment <= self.gate.open_until
 
     def results(self, stream: Iterable[Samples]) -> Generator[Result, None, None]:
         try:
             for block in stream:
-                yield from (result for _, result in self.feed(block))
+                yield from _results(self.feed(block))
         except SluError:
-            yield from (result for _, result in self.finish())  # The last words before a device vanished.
+            yield from _results(self.finish())  # The last words before a device vanished.
             raise
-        yield from (result for _, result in self.finish())
+        yield from _results(self.finish())
 
-    def feed(self, block: Samples) -> Iterator[Reading]:
-        yield from self._answer(self.cutter.feed(block))
-        if self.cutter.likely:
-            self._read(self.cutter.likely)  # Decoding during the pause leaves nothing to wait for.
+    def feed(self, block: Samples) -> Iterator[Event]:
+        """A block is heard in steps, so that long blocks give the same events as short ones."""
+        while len(block):
+            missing = STEP - self._sample_count % STEP
+            step, block = block[:missing], block[missing:]
+            self._sample_count += len(step)
+            for utterance in self.cutter.feed(step):
+                yield from self._answer(utterance)
+            if len(step) == missing:
+                yield from self._follow()
 
-    def interim(self) -> list[Result]:
-        """What the results will be unless the speaker goes on. It tells nothing while the gate is shut."""
-        readings = self._read(self.cutter.likely) if self.cutter.likely else []
-        gate = copy(self.gate)
-        return [gate.admit(result) if gate else result for _, result in readings]
+    def finish(self) -> Iterator[Event]:
+        for utterance in self.cutter.finish():
+            yield from self._answer(utterance)
 
-    def finish(self) -> Iterator[Reading]:
-        return self._answer(self.cutter.finish())
+    def _follow(self) -> Iterator[Event]:
+        """Look at the utterance in progress."""
+        cutter = self.cutter
+        if not cutter.hearing_speech:
+            self._is_announced = False
+            return
+        yield from self._announce()
+        if not isinstance(cutter, Endpointer):
+            return
+        if cutter.silence >= min(MARGIN, self._pause or MARGIN):
+            yield from self._in_pause(cutter)
+        elif self.gate and self.now > max(self.gate.open_until, self.gate.searched_until + STRIDE):
+            yield from self._in_talk(cutter)
 
-    def _answer(self, utterances: Iterable[Utterance]) -> Iterator[Reading]:
-        for utterance in utterances:
-            options = self.options
-            for reading in self._read(utterance):
-                # The program may have changed the options in answer to a result from the same breath.
-                for part, result in (
-                    [reading] if self.options is options else self._parse(self.options, reading[0])
-                ):
-                    yield part, self.gate.admit(result) if self.gate else result
+    def _in_talk(self, endpointer: Endpointer) -> Iterator[Event]:
+        """While it is asleep, look for the wake phrase in talk that does not pause."""
+        talk = endpointer.so_far()
+        if talk.end - talk.start < WINDOW:
+            return
+        if (yield from self._wake_in(talk)) is None and talk.end - talk.start > LONGEST - 2 * STRIDE:
+            # Cut it here, or the endpointer might cut through a wake phrase that has only just begun.
+            endpointer.cut(talk.end - WINDOW)
+            yield from self._give([_ignored(talk.between(talk.start, talk.end - WINDOW))], talk)
 
-    def _read(self, utterance: Utterance) -> list[Reading]:
+    def _in_pause(self, endpointer: Endpointer) -> Iterator[Event]:
+        """Read the speech so far, and answer it once the silence is long enough."""
+        utterance, patience = endpointer.so_far(), Patience.of(self.model, self._pause)
+        is_awake = self.is_awake_at(utterance.start)
+        if self._paused is None or self._paused.key != self._key(utterance):
+            decoders = self.options.applied_to(self.model)._decoders
+            outlook = decoders.outlook(utterance.samples) if self._is_worth_parsing(utterance) else Outlook()
+            self._paused = _Pause(self._key(utterance), outlook)
+            is_wake_alone = self.gate and outlook.meaning and outlook.meaning.intent == self.gate.intent
+            if not (is_awake or is_wake_alone) and (yield from self._wake_in(utterance)):
+                return
+        paused = self._paused
+        is_due = may_be_whole(paused.outlook) or endpointer.silence >= patience.pause - _HEAD_START
+        if paused.results is None and is_due:
+            paused.results = unless_broken_off(paused.outlook, self._parse(utterance))
+            if not self._is_obeyed(paused.results[0]) and (yield from self._wake_in(utterance)):
+                return
+            gate = copy(self.gate)
+            yield from (Event("interim", gate.admit(each) if gate else each) for each in paused.results)
+        wait = patience.wait_for(paused.outlook, paused.results)
+        if endpointer.silence < wait:
+            return
+        wider = endpointer.widened() if wait and is_awake else None
+        if wider and (results := self._parse(wider))[0].understood:
+            endpointer.cut(wider.end)
+            yield from self._give(results, wider)
+        else:
+            endpointer.cut(utterance.end)
+            yield from self._answer(utterance)
+
+    def _answer(self, utterance: Utterance) -> Iterator[Event]:
+        """The results of an utterance that has ended."""
+        known = self._paused.results if self._paused and self._paused.key == self._key(utterance) else None
+        results = known or self._parse(utterance)
+        if self._is_obeyed(results[0]) or not (phrase := (yield from self._wake_in(utterance))):
+            yield from self._give(results, utterance)
+        elif utterance.end - phrase.end > _SHORTEST_TALK:
+            yield from self._answer(utterance.between(phrase.end, utterance.end))
+
+    def _is_obeyed(self, result: Result) -> bool:
+        return (copy(self.gate).admit(result) if self.gate else result).understood
+
+    def _wake_in(self, talk: Utterance) -> Generator[Event, None, Utterance | None]:
+        """If the talk holds the wake phrase, answer it and all before it, and return the phrase."""
+        gate = self.gate
+        if not (gate and (result := gate.find(self.options.applied_to(self.model), talk, self.options))):
+            return None
+        phrase = _part(talk, result)
+        if isinstance(self.cutter, Endpointer):
+            self.cutter.focus(phrase.start, phrase.end, until=phrase.end + gate.seconds)
+            self.cutter.cut(phrase.end)
+        if phrase.start - talk.start > _SHORTEST_TALK:
+            yield from self._give([_ignored(talk.between(talk.start, phrase.start))], talk)
+        yield from self._give([result], talk)
+        return phrase
+
+    def _announce(self) -> Iterator[Event]:
+        if not self._is_announced:
+            self._is_announced = True
+            yield Event("speech")
+
+    def _give(self, results: list[Result], utterance: Utterance) -> Iterator[Event]:
+        yield from self._announce()
+        self._is_announced, self._paused = False, None
+        settings = self.model, self.options
+        for result in results:
+            part = _part(utterance, result)
+            # The program may have changed the options in answer to an earlier result of the same utterance.
+            for each in [result] if settings == (self.model, self.options) else self._parse(part):
+                yield Event("result", self.gate.admit(each) if self.gate else each, part.samples)
+
+    def _key(self, utterance: Utterance) -> object:
+        """All that its results depend on."""
+        return utterance.start, utterance.end, self.model, self.options
+
+    def _is_worth_parsing(self, utterance: Utterance) -> bool:
+        """While it is asleep, talk that is too long to be the wake phrase is not."""
+        longest = WINDOW + Patience.of(self.model, None).pause
+        return self.is_awake_at(utterance.start) or utterance.end - utterance.start <= longest
+
+    def _parse(self, utterance: Utterance) -> list[Result]:
+        """A result for each command in the utterance, timed from the start of the stream."""
+        if not self._is_worth_parsing(utterance):
+            return [_ignored(utterance)]
         options = self.options
-        key = (utterance.start, utterance.end, self.model, options)
-        if self._last_read is None or self._last_read[0] != key:
-            parse = partial(self._parse, options)
-            readings = self.gate.read(utterance, parse) if self.gate else parse(utterance)
-            self._last_read = key, readings
-        return self._last_read[1]
-
-    def _parse(self, options: ParseOptions, utterance: Utterance) -> list[Reading]:
-        """Each command in the utterance, with its own stretch of the sound."""
         if self.gate and options.intents is not None:
             options = replace(options, intents=[*options.intents, self.gate.intent])
-        results = options.applied_to(self.model).parse_all(
+        found = options.applied_to(self.model).parse_all(
             utterance.samples, SAMPLE_RATE, **options.for_audio()
         )
-        return [(_part(utterance, each), placed(each, utterance.start, utterance.end)) for each in results]
+        return [placed(each, utterance.start, utterance.end) for each in found]
+
+
+def checked_pause(pause: Seconds) -> Seconds:
+    return _checked_seconds("the pause", pause, _PAUSES)
+
+
+def _checked_seconds(name: str, value: Seconds, limits: tuple[Seconds, Seconds]) -> Seconds:
+    if not isinstance(value, Real) or not limits[0] <= float(value) <= limits[1]:
+        raise SluError(f"{name} must be from {limits[0]:g} to {limits[1]:g} seconds, not {value!r}")
+    return value
 
 
 def _part(utterance: Utterance, result: Result) -> Utterance:
-    if result.start is None or result.end is None:
-        return utterance
-    samples = utterance.samples[round(result.start * SAMPLE_RATE) : round(result.end * SAMPLE_RATE)]
-    return Utterance(samples, utterance.start + result.start, utterance.start + result.end)
+    return utterance.between(result.start or 0.0, result.end or utterance.end)
+
+
+def _ignored(talk: Utterance) -> Result:
+    return placed(Result(confidence=0.0), talk.start, talk.end)
+
+
+def _results(events: Iterable[Event]) -> Iterator[Result]:
+    return (event.result for event in events if event.result and event.kind == "result")

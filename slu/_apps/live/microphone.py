@@ -4,7 +4,7 @@ import logging
 import queue
 import threading
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 from slu._apps.live.devices import BLOCK_SECONDS, LIST_ADVICE, Device, portaudio, start_stream
@@ -32,8 +32,13 @@ def record(device: Device) -> Generator[Samples, None, None]:
         reader.stop()
 
 
-def warning_if_muted(blocks: Iterable[Samples], device: Device) -> Iterator[Samples]:
-    """The same blocks, with one warning if they hold no signal at all for long."""
+def microphone(device: Device) -> Iterator[Samples]:
+    """The same samples, with one warning if they hold no signal at all for long."""
+    with closing(record(device)) as blocks:
+        yield from _warning_if_muted(blocks, device)
+
+
+def _warning_if_muted(blocks: Iterable[Samples], device: Device) -> Iterator[Samples]:
     patience: Seconds | None = _MUTED_FROM_THE_START
     for block in blocks:
         if patience is not None:
@@ -89,6 +94,6 @@ class _Reader:
             while True:
                 self._queue.get_nowait()
         # Closing a device that has gone may never return.
-        closing = threading.Thread(target=self._stream.close, daemon=True)
-        closing.start()
-        closing.join(timeout=1.0)
+        closer = threading.Thread(target=self._stream.close, daemon=True)
+        closer.start()
+        closer.join(timeout=1.0)

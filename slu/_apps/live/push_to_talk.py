@@ -19,7 +19,6 @@ class PushToTalk:
 
     def __init__(self, was_pressed: Callable[[], bool]) -> None:
         self.hearing_speech = False
-        self.likely: Utterance | None = None
         self._was_pressed = was_pressed
         self._held = np.zeros(0, np.float32)
         self._sample_count = 0

@@ -1,36 +1,41 @@
-"""`Model.stream`: a program pushes sound in, and gets events back."""
+"""The two public faces of a listener: `Model.stream` takes pushed sound, and `slu.listen` pulls it."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Generator, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
 
-from slu._apps.live.intake import Block, Intake
-from slu._apps.live.listener import Listener
-from slu._apps.live.parse_options import listed_intents, listed_values
+from slu._apps.live.devices import find_device
+from slu._apps.live.intake import Block, Intake, to_stream
+from slu._apps.live.listener import Event, Listener
+from slu._apps.live.microphone import microphone
+from slu._apps.live.parse_options import ParseOptions, listed_intents, listed_values
+from slu._apps.live.wake import WAKE_SECONDS
+from slu._audio.audio import to_samples
 from slu._errors import SluError
 from slu._meaning import Value
+from slu._model.model import Model
 from slu._result import Result
-from slu._types import SAMPLE_RATE, Samples
-
-_STEP = SAMPLE_RATE // 10
-"""A long block is heard in steps, so that it gives the same events as short ones."""
+from slu._types import SAMPLE_RATE, Samples, Seconds
 
 
-@dataclass(frozen=True)
-class Event:
-    kind: Literal["speech", "interim", "result"]
-    """Speech began; the speaker paused, and this is the reading so far; or the utterance ended."""
-    result: Result | None = None
-    """None for "speech". Never act on an interim result, since the speaker may go on."""
-
-
-class Restrictions:
-    """Set `intents` or `values`, from any thread, to change what may come next."""
+class _Controls:
+    """Set `intents`, `values` or `model`, from any thread, to change what may be said next."""
 
     __slots__ = ("_listener",)  # A misspelt restriction must not pass for one that holds.
 
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
+
+    @property
+    def model(self) -> Model:
+        """The model that listens. Set it to the result of `with_values` when a list of names changes."""
+        return self._listener.model
+
+    @model.setter
+    def model(self, model: Model) -> None:
+        if not isinstance(model, Model):
+            raise SluError(f"a stream's model must be an slu.Model, not {type(model).__name__}")
+        self._listener.change(model, self._listener.options)
 
     @property
     def intents(self) -> Iterable[str] | None:
@@ -39,7 +44,7 @@ class Restrictions:
 
     @intents.setter
     def intents(self, intents: Iterable[str] | None) -> None:
-        self._listener.change(replace(self._listener.options, intents=listed_intents(intents)))
+        self._listener.change(self.model, replace(self._listener.options, intents=listed_intents(intents)))
 
     @property
     def values(self) -> Mapping[str, Iterable[Value]] | None:
@@ -48,44 +53,104 @@ class Restrictions:
 
     @values.setter
     def values(self, values: Mapping[str, Iterable[Value]] | None) -> None:
-        self._listener.change(replace(self._listener.options, values=listed_values(values)))
+        self._listener.change(self.model, replace(self._listener.options, values=listed_values(values)))
 
 
-class Stream(Restrictions):
+class Stream(_Controls):
     """One stream of sound. Times count from its start. Feed it from one thread at a time."""
 
-    __slots__ = ("_has_ended", "_intake", "_interim", "_is_speaking")
+    __slots__ = ("_has_ended", "_intake")
 
-    def __init__(self, listener: Listener, rate: float) -> None:
-        super().__init__(listener)
+    def __init__(self, model: Model, rate: float, **options: Any) -> None:
         self._intake = Intake(rate)
-        self._interim: list[Result] = []
-        self._is_speaking = self._has_ended = False
+        self._has_ended = False
+        super().__init__(_listener(model, **options))
 
     def feed(self, samples: Block) -> list[Event]:
-        """Take the next samples, as an array or as bytes of 16-bit mono PCM."""
+        """Take the next samples, as an array or as bytes of 16-bit mono PCM, and return what happened."""
         if self._has_ended:
             raise SluError("this stream has ended; `model.stream()` starts another")
-        return self._hear(self._intake.take(samples))
+        return list(self._listener.feed(self._intake.take(samples)))
 
     def end(self) -> list[Event]:
-        """Parse the speech that is left. The stream then takes no more."""
+        """Parse any speech that is left. After this, the stream takes no more samples."""
         if self._has_ended:
             return []
         self._has_ended = True
-        events = self._hear(self._intake.finish())
-        return events + [Event("result", result) for _, result in self._listener.finish()]
+        return [*self._listener.feed(self._intake.finish()), *self._listener.finish()]
 
-    def _hear(self, samples: Samples) -> list[Event]:
-        listener, events = self._listener, []
-        for start in range(0, len(samples), _STEP):
-            for _, result in listener.feed(samples[start : start + _STEP]):
-                events.append(Event("result", result))
-                self._is_speaking = False
-            if listener.cutter.hearing_speech and not self._is_speaking:
-                events.append(Event("speech"))
-            self._is_speaking = listener.cutter.hearing_speech
-            if (interim := listener.interim()) != self._interim:
-                events += [Event("interim", result) for result in interim]
-                self._interim = interim
-        return events
+
+class Listening(_Controls, Generator[Result, None, None]):
+    """A generator of results."""
+
+    __slots__ = ("_results",)
+
+    def __init__(self, listener: Listener, stream: Iterable[Samples]) -> None:
+        super().__init__(listener)
+        self._results = listener.results(stream)
+
+    def send(self, value: None) -> Result:
+        return self._results.send(value)
+
+    def throw(self, *exception: Any) -> Result:
+        return self._results.throw(*exception)
+
+
+def listen(
+    model: Model,
+    blocks: Iterable[Block] | None = None,
+    rate: float = SAMPLE_RATE,
+    *,
+    device: str | int | None = None,
+    wake: str | None = None,
+    wake_seconds: Seconds = WAKE_SECONDS,
+    pause: Seconds | None = None,
+    decoder: str | None = None,
+    min_confidence: float | None = None,
+    intents: Iterable[str] | None = None,
+    values: Mapping[str, Iterable[Value]] | None = None,
+    alternatives: int | None = None,
+    transcript: bool = False,
+) -> Listening:
+    """Yield a result for each utterance as it ends. Times count from the start of the stream.
+
+    `blocks` yields arrays, or bytes of 16-bit mono PCM, of any size and with `rate` samples a second.
+    Without `blocks`, the microphone `device` is read until the generator is closed.
+
+    A command that cannot go on is answered at once. Otherwise the wait depends on the words so far and on
+    the speaker, unless `pause` sets it in seconds. If `wake` names an intent, other commands are understood
+    only if they start within `wake_seconds` after it.
+
+    The other options are those of `Model.parse`. You can set the generator's `intents`, `values` and `model`
+    while it listens.
+    """
+    if blocks is not None and device is not None:
+        raise SluError("give either blocks of audio or a device, not both")
+    to_samples([], rate)  # Refuses a bad rate now, and not at the first block.
+    listener = _listener(
+        model,
+        wake=wake,
+        wake_seconds=wake_seconds,
+        pause=pause,
+        decoder=decoder,
+        min_confidence=min_confidence,
+        intents=intents,
+        values=values,
+        alternatives=alternatives,
+        transcript=transcript,
+    )
+    return Listening(listener, microphone(find_device(device)) if blocks is None else to_stream(blocks, rate))
+
+
+def _listener(
+    model: Model,
+    *,
+    wake: str | None = None,
+    wake_seconds: Seconds = WAKE_SECONDS,
+    pause: Seconds | None = None,
+    intents: Iterable[str] | None = None,
+    values: Mapping[str, Iterable[Value]] | None = None,
+    **others: Any,
+) -> Listener:
+    options = ParseOptions(intents=listed_intents(intents), values=listed_values(values), **others)
+    return Listener(model, options, pause=pause, wake=wake, wake_seconds=wake_seconds)

@@ -13,7 +13,7 @@ from starlette.types import Message
 
 from slu._apps.batch.result_file import json_line
 from slu._apps.live.intake import Intake
-from slu._apps.live.listening import Listener, endpointer, wake_gate
+from slu._apps.live.listener import Event, Listener
 from slu._apps.service.replies import explain
 from slu._apps.service.schemas import Control, ListenQuery
 from slu._apps.service.service import Heard, Service
@@ -29,16 +29,17 @@ class _Stream:
     def __init__(self, service: Service, query: ListenQuery) -> None:
         model = service.holder.require()
         self._intake = Intake(query.rate)
-        gate = wake_gate(model, query.wake, query.wake_seconds)
         options = query.options(model, service.holder.options)
-        self._listener = Listener(model, endpointer(query.pause), gate, options)
-        self._service, self._act = service, query.act
+        self._listener = Listener(
+            model, options, pause=query.pause, wake=query.wake, wake_seconds=query.wake_seconds
+        )
+        self._service, self._query = service, query
         self.ended = False
 
     def take(self, message: bytes | str) -> list[dict[str, Any]]:
         self._listener.model = self._service.holder.require()
         if isinstance(message, bytes):
-            readings = list(self._listener.feed(self._intake.take(message)))
+            events = list(self._listener.feed(self._intake.take(message)))
         else:
             try:
                 self._obey(Control.model_validate_json(message))
@@ -46,15 +47,27 @@ class _Stream:
                 return [{"error": explain(error)}]
             if not self.ended:
                 return []
-            readings = [*self._listener.feed(self._intake.finish()), *self._listener.finish()]
-        for utterance, result in readings if self._act else ():
-            self._service.tell(Heard("listen", result, utterance.samples))
-        return [result.to_json() for _, result in readings]
+            events = [*self._listener.feed(self._intake.finish()), *self._listener.finish()]
+        for event in events:
+            if event.kind == "result" and event.result and self._query.act:
+                self._service.tell(Heard("listen", event.result, event.samples))
+        return [_record(event) for event in events if event.kind == "result" or self._query.events]
 
     def _obey(self, control: Control) -> None:
         if changes := control.model_dump(exclude_unset=True, exclude={"end"}):
-            self._listener.change(replace(self._listener.options, **changes))
+            self._listener.change(self._listener.model, replace(self._listener.options, **changes))
         self.ended = control.end
+
+
+def _record(event: Event) -> dict[str, Any]:
+    """An interim reading is nested, so that a client cannot take it for a result."""
+    if event.result is None:
+        return {"event": event.kind}
+    return (
+        event.result.to_json()
+        if event.kind == "result"
+        else {"event": event.kind, "so_far": event.result.to_json()}
+    )
 
 
 def listen_router(service: Service) -> APIRouter:

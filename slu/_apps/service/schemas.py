@@ -7,7 +7,6 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from slu._apps.live.parse_options import ParseOptions
 from slu._apps.live.wake import WAKE_SECONDS
-from slu._audio.endpointer import PAUSE
 from slu._meaning import Value
 from slu._model.choosing import MOST_ALTERNATIVES
 from slu._model.model import Model
@@ -57,7 +56,8 @@ class UploadQuery(ParseQuery):
 
 class ListenQuery(ParseQuery):
     rate: float = Field(SAMPLE_RATE, description="Samples a second.")
-    pause: float = Field(PAUSE, description="The seconds of silence that end an utterance.")
+    pause: float | None = Field(None, description="The most seconds of silence that an utterance may hold.")
+    events: bool = Field(False, description="Also tell when speech begins, and the reading at each pause.")
     wake: str | None = Field(None, description="Accept other commands only soon after this intent.")
     wake_seconds: float = Field(WAKE_SECONDS, description="How long it stays awake.")
 

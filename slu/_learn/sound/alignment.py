@@ -24,7 +24,7 @@ from slu._learn.induction.patterns import Carrier, Morpheme, Part, Pattern
 from slu._learn.sound.takes import Take
 from slu._meaning import Meaning
 from slu._model.parts import Acoustics
-from slu._types import Floats, Ints, Phones
+from slu._types import Floats, Ints, Phones, Seconds
 
 _STATE_FRAMES = 2.0
 """A half phone gets a state for each 40 ms that it lasts. The first pass may hear one phone in a syllable."""
@@ -54,6 +54,8 @@ class ForcedAlignment:
     spans: tuple[AlignedSpan, ...]
     pattern: Pattern | None
     """None if the path leaves a word of the take unexplained."""
+    pause: Seconds
+    """The longest silence between or inside its words."""
 
 
 class NearMiss(NamedTuple):
@@ -165,6 +167,7 @@ class Aligner:
             list(aligned_words(path)),
             tuple(spans),
             Pattern(meaning.intent, tuple(parts), constants) if is_whole else None,
+            path.longest_pause,
         )
 
 

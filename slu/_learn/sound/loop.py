@@ -300,6 +300,7 @@ class _Loop:
             None if self._is_update else held_out.heard,
             problem,
             take.digest,
+            forced.pause if forced else None,
         )
 
     def _accuracy(self, outcomes: _Outcomes) -> dict[str, Any] | None:
