@@ -59,16 +59,20 @@ def spelt_as_said(
     uses = Counter(each for own in phrases.values() for each in own if not known.keys() >= set(each.words))
     votes: defaultdict[_Phrase, Counter[Words]] = defaultdict(Counter)
     sounds: dict[tuple[_Phrase, Words], _Spelt] = {}
+    readings = Counter[_Phrase]()
 
     def worth(take: Take) -> float:
-        return sum(uses[each] for each in phrases[take] if _lead(votes[each]) < _SETTLED)
+        """It falls with each reading, so a phrase that never settles leaves some takes for the others."""
+        unsettled = (each for each in phrases[take] if _lead(votes[each]) < _SETTLED)
+        return sum(uses[each] / 4 ** readings[each] for each in unsettled)
 
     left, read = list(proposals), 0
     for tried in track(range(min(_MOST_TAKES, len(left))), "Reading the takes", min(_MOST_TAKES, len(left))):
         take = max(left, key=worth)
-        if not worth(take) or (tried >= _FIRST_TAKES and read < tried / 2):
+        if worth(take) < 1 or (tried >= _FIRST_TAKES and read < tried / 2):
             break
         left.remove(take)
+        readings.update(phrases[take])
         lexicon = proposals[take].lexicon
         forms = [tuple(chain(*(lexicon[word][0] for word in each.words))) for each in phrases[take]]
         found = _cut(_transcript(weights, take, language), forms, language)
@@ -80,7 +84,7 @@ def spelt_as_said(
                 sounds.setdefault((phrase, words), spelt)
     if read < (len(proposals) - len(left)) / 2:
         return dict(proposals)
-    chosen = {phrase: own.most_common(1)[0][0] for phrase, own in votes.items() if _is_agreed(own)}
+    chosen = {phrase: own.most_common(1)[0][0] for phrase, own in votes.items() if _lead(own)}
     chosen = _distinct(chosen, [own.pattern for own in proposals.values()])
     spellings = {phrase: _pronounced(sounds[phrase, words], language) for phrase, words in chosen.items()}
     respelt = [_respelt(own, chosen, spellings) for own in proposals.values()]
@@ -110,11 +114,6 @@ def _lead(votes: Counter[Words]) -> int:
     return first - second
 
 
-def _is_agreed(votes: Counter[Words]) -> bool:
-    """One take alone may have been misheard, or cut in the wrong place."""
-    return max(votes.values(), default=0) >= max(2, votes.total() / 2)
-
-
 def _cut(transcript: str, forms: Sequence[Phones], language: str) -> list[_Spelt | None]:
     """The transcript's words for each form, or None if they do not sound like it.
 
@@ -133,9 +132,8 @@ def _aligned(words: Words, forms: Sequence[Phones], language: str) -> Iterator[t
     form_at = [number for number, phones in enumerate(forms) for _ in phones]
     confusions = usual_confusions()
     homes: defaultdict[int, Counter[int]] = defaultdict(Counter)
-    facing: list[list[int]] = [
-        [] for _ in forms
-    ]  # For each phone of each form, the word that it is nearest to.
+    # For each phone of each form, the word that it is nearest to.
+    facing: list[list[int]] = [[] for _ in forms]
     alike = Counter[int]()
     numbers = (tuple(PHONE_INDEX[phone] for phone in chain(*each)) for each in (sounds, forms))
     word = len(words) - 1
@@ -226,7 +224,8 @@ def _without_strays(patterns: Sequence[Pattern], spelt: Collection[Words], langu
                 and owners.get(rest, part.value) == part.value
             ):
                 carrier, part = carrier + (first,) * (carrier[-1:] != (first,)), replace(part, words=rest)
-            yield from [Carrier(carrier), part] if carrier else [part]
+            yield from [Carrier(carrier)] if carrier else []
+            yield part
             carrier = ()
         yield from [Carrier(carrier)] if carrier else []
 
