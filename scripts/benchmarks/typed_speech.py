@@ -6,8 +6,10 @@ near misses are model-written.
 
 import json
 import random
+import re
+import subprocess
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -28,7 +30,8 @@ from slu._types import SAMPLE_RATE, Samples
 
 MEMORY = joblib.Memory(cache_folder() / "benchmarks", verbose=0)
 _FOLDS = 4
-_VOICES = ("en_US-ljspeech-medium", "en_US-john-medium")
+_FLITE_VOICES = ("slt", "rms", "awb")
+_PIPER_VOICES = ("en_US-ljspeech-medium", "en_US-john-medium")
 _LANGUAGES = ("en", "es", "fr", "it", "pt", "sv", "tr", "vi", "ar", "ja", "zh")
 _MANDARIN = {
     "shuzi": "数字", "yuyin": "语音", "yuyan": "语言", "shibie": "识别", "zhongguo": "中国",
@@ -77,7 +80,8 @@ _NEAR_MISSES = (
 )  # fmt: skip
 _AMOUNTS = ["some", "a lot of", "lots of", "a little bit of", "a bit of"]
 _MILK, _SUGAR = "[{milk_amount}] {milk}", "[{sugar_amount}] {sugar}"
-_BARISTA = {
+_NOT_TYPED = frozenset({"sixteen ounce", "triple shot", "iced mocha", "soy milk"})
+_BARISTA: dict[str, Any] = {
     "intents": {
         "order": [
             "(brew|can i get|can i have|i want|get me|give me|i'd like|make me|may i have) (a|an) "
@@ -162,7 +166,7 @@ def tasks(corpora: Path, tuning: bool) -> Iterator[Task]:
         rows = _rows(corpora / "phrases" / f"{language}.jsonl")
         folds = _folds("phrases (synthetic)", language, [(row["audio"], row["sentence"]) for row in rows])
         yield from islice(folds, 2 if tuning else _FOLDS)
-    speakers = ("s0-train", "s1-train") if tuning else ("s2-test", "s3-test")
+    speakers = ("s0-test", "s1-test") if tuning else ("s2-test", "s3-test")
     words = [
         (row["audio"], row["label"])
         for name in speakers
@@ -173,22 +177,21 @@ def tasks(corpora: Path, tuning: bool) -> Iterator[Task]:
     yield from _folds("Mandarin words", "zh", chance.sample(mandarin, 32))
     rows = _rows(corpora / "arabic" / ("train.jsonl" if tuning else "test.jsonl"))
     arabic = [(row["audio"], _ARABIC[row["label"]]) for row in rows if row["label"] in _ARABIC]
-    yield from _folds("Arabic words", "ar", chance.sample(arabic, 32))
+    yield from _folds("Arabic words", "ar", chance.sample(arabic, 48))
     said = [((f"{word.capitalize()}.", chance.randrange(1000)), word) for word in _WORDS.split()]
     yield from _folds("English words (synthetic)", "en", said)
     yield from _numbers(_rows(corpora / "numbers" / ("train.jsonl" if tuning else "test.jsonl")))
     for language in _LANGUAGES:
         rows = [row for row in sentences(corpora, language, tuning) if len(tokenise(row["sentence"])) > 2]
         yield from _edited(
-            language, sorted(rows, key=lambda row: len(row["sentence"]))[: 20 if language == "en" else 5]
+            language, sorted(rows, key=lambda row: len(row["sentence"]))[: 20 if language == "en" else 7]
         )
-    yield Task("home (synthetic)", _HOME, [*_commands(chance, 70), *_near_misses(chance, 80)])
+    commands = list(_commands(chance, 70))
+    yield Task("home (synthetic)", _HOME, [*commands, *_near_misses(chance, 80)])
+    yield from _halves_of_the_home(commands)
     talk = [Trial((row["audio"],), ()) for row in sentences(corpora, "en", tuning)]
     yield Task("talk", _HOME, talk)
-    orders = _rows(corpora / "barista" / ("train.jsonl" if tuning else "test.jsonl"))[:30]
-    yield Task(
-        "barista", _BARISTA, [Trial((row["audio"],), (Meaning(**row["meanings"][0]),)) for row in orders]
-    )
+    yield _orders(_rows(corpora / "barista" / ("train.jsonl" if tuning else "test.jsonl"))[:70])
     yield Task("free text (synthetic)", _OPEN_ENDED, list(_free_text(chance)))
     yield Task("talk, with free text", _OPEN_ENDED, talk)
     for language in _LANGUAGES[:4] if tuning else ():
@@ -283,14 +286,29 @@ def _edited(language: str, rows: Sequence[Mapping[str, Any]]) -> Iterator[Task]:
 
 
 def _numbers(rows: Sequence[Mapping[str, Any]]) -> Iterator[Task]:
-    """With a range that holds the numbers, and with one that stops short of them."""
+    """With a range that holds the numbers, one that stops short of them, and one that steps over them."""
     said = [(row["audio"], row["meanings"][0]["slots"]["number"]) for row in rows[:40]]
     commands = [Trial((path,), (Meaning("enter", {"number": number}),)) for path, number in said]
-    for top, trials in (
-        (9999, commands),
-        (499, [Trial((path,), ()) for path, number in said if number > 499][:15]),
+    for top, step, trials in (
+        (9999, 1, commands),
+        (499, 1, [Trial((path,), ()) for path, number in said if number > 499][:15]),
+        (9998, 2, [Trial((path,), ()) for path, number in said if number % 2]),
     ):
-        yield Task("numbers", {"intents": {"enter": [f"[enter] {{0..{top}:number}}"]}}, trials)
+        lists = {"number": {"range": {"from": 0, "to": top, "step": step}}}
+        yield Task("numbers", {"intents": {"enter": ["[enter] {number}"]}, "lists": lists}, trials)
+
+
+def _orders(rows: Sequence[Mapping[str, Any]]) -> Task:
+    """Some values are not typed, so an order with one of them is a near miss by a real voice."""
+    lists = {
+        name: [each for each in own if each not in _NOT_TYPED] for name, own in _BARISTA["lists"].items()
+    }
+    meanings = [Meaning(**row["meanings"][0]) for row in rows]
+    trials = [
+        Trial((row["audio"],), (meaning,) if _NOT_TYPED.isdisjoint(meaning.slots.values()) else ())
+        for row, meaning in zip(rows, meanings, strict=True)
+    ]
+    return Task("barista", _BARISTA | {"lists": lists}, trials)
 
 
 def _values(chance: random.Random) -> dict[str, Any]:
@@ -323,6 +341,26 @@ def _commands(chance: random.Random, count: int) -> Iterator[Trial]:
         yield Trial(((f"{text}.", chance.randrange(1000)),), (meaning,))
 
 
+def _halves_of_the_home(commands: Sequence[Trial]) -> Iterator[Task]:
+    """Two homes that each lack what the other has, so that "on" is a near miss where only "off" was typed."""
+    for half, (state, verb) in enumerate([("on", "lock"), ("off", "unlock")]):
+        lists = {name: own[half::2] for name, own in _HOME["lists"].items()}
+        lists["number"] = {"range": {"from": 2 - half, "to": 90, "step": 2}}
+        intents = {
+            name: [re.sub(r"\{1\.\.\d+:", "{number:", sentence) for sentence in _HOME["intents"][name]]
+            for name in (state, verb, "lights", "dim", "timer", "call")
+        }
+        known = [value for own in lists.values() for value in own] + list(range(2 - half, 91, 2))
+        untaught = [
+            replace(trial, meanings=())
+            for trial in commands
+            for meaning in trial.meanings
+            if (meaning.intent not in intents) + sum(each not in known for each in meaning.slots.values())
+            == 1
+        ]
+        yield Task("one word off (synthetic)", {"intents": intents, "lists": lists}, untaught)
+
+
 def _near_misses(chance: random.Random, count: int) -> Iterator[Trial]:
     for number in range(count):
         text = _NEAR_MISSES[number % len(_NEAR_MISSES)].format(**_values(chance))
@@ -344,10 +382,24 @@ def _voice(name: str) -> Any:
     return Voice(name)
 
 
+def _flite(text: str, voice: str, slowness: float) -> Samples:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "speech.wav")
+        pace = f"duration_stretch={slowness}"
+        subprocess.run(["flite", "-voice", voice, "--setf", pace, "-t", text, "-o", path], check=True)
+        return load_audio(path)
+
+
 def _synthesised(text: str, seed: int) -> Samples:
     """In one of the voices, at some pace, over a rumbling noise that is 10 to 40 dB below it."""
     chance = np.random.default_rng(seed)
-    speech = _voice(_VOICES[seed % len(_VOICES)]).say(text, slowness=chance.uniform(0.85, 1.25))
+    voices = _FLITE_VOICES + _PIPER_VOICES * (" " in text)  # Piper often garbles a word that is said alone.
+    voice, slowness = voices[seed % len(voices)], chance.uniform(0.85, 1.25)
+    speech = (
+        _voice(voice).say(text, slowness=slowness)
+        if voice in _PIPER_VOICES
+        else _flite(text, voice, slowness)
+    )
     padded = np.pad(speech, SAMPLE_RATE // 4)
     noise = np.convolve(chance.standard_normal(len(padded)), 0.9 ** np.arange(50), "same")
     noise *= speech.std() / noise.std() * 10 ** (-chance.uniform(10, 40) / 20)

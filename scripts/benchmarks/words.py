@@ -2,8 +2,8 @@
 
     python scripts words CORPORA [--word-model NAME] [--rival FOLDER] [--every N] [--only TASK]
 
-The tasks are in benchmarks/typed_speech.py, and the synthetic ones need `piper-tts`. The rival is plain
-Whisper followed by hassil. It needs `faster-whisper`, and weights that this command makes:
+The tasks are in benchmarks/typed_speech.py, and the synthetic ones need `piper-tts` and Debian's flite.
+The rival is plain Whisper followed by hassil. It needs `faster-whisper`, and weights that this command makes:
 
     ct2-transformers-converter --model openai/whisper-base --quantization int8 --output_dir FOLDER \\
         --copy_files tokenizer.json

@@ -44,5 +44,6 @@ def main() -> None:
     for number, (language, text) in enumerate([*(("en", text) for text in ENGLISH), *OTHERS]):
         path = FOLDER / f"{'-'.join(tokenise(text)) if language == 'en' else language}.ogg"
         if not path.exists():
-            speech = voices[number % 2].say(text) if language == "en" else espeak(language, text)
+            is_piper = language == "en" and text != "Yeah."  # Piper says "yay" or "bye" for that word alone.
+            speech = voices[number % 2].say(text) if is_piper else espeak(language, text)
             soundfile.write(path, np.pad(speech / 2, SAMPLE_RATE // 5), SAMPLE_RATE, subtype="OPUS")

@@ -2,7 +2,8 @@
 
     python scripts calibrate-words CORPORA [--word-model whisper-base]
 
-It prints `WEIGHTS` for slu/_decode/words/confidence.py, and cross-validated counts. It needs `piper-tts`.
+It prints `WEIGHTS` for slu/_decode/words/confidence.py, and cross-validated counts.
+It needs `piper-tts` and Debian's flite.
 """
 
 import argparse
@@ -25,6 +26,7 @@ from slu._decode.words.confidence import Evidence, chances, weigh
 
 _FOLDS = 4
 _WRONG_COST = 1.5  # A wrong action is worse than none.
+_REAL_WEIGHT, _SYNTHETIC_WEIGHT = 1.5, 0.75
 _SHRINKAGE = 0.15
 
 
@@ -54,10 +56,17 @@ def fit(observed: Sequence[Observed]) -> Evidence:
     right = np.array(
         [candidate.gist == each.trial.meanings for each in heard for candidate in each.candidates]
     )
+    worth = np.array(
+        [
+            _SYNTHETIC_WEIGHT if "synthetic" in each.task else _REAL_WEIGHT
+            for each in heard
+            for _ in each.candidates
+        ]
+    )
 
     def loss(weights: NDArray[np.float64]) -> float:
         confidence = (expit(evidence @ weights) * shares).clip(1e-6, 1 - 1e-6)
-        likelihood = np.where(right, np.log(confidence), _WRONG_COST * np.log1p(-confidence)).sum()
+        likelihood = worth @ np.where(right, np.log(confidence), _WRONG_COST * np.log1p(-confidence))
         return float(_SHRINKAGE * np.square(weights[:-1]).sum() - likelihood)
 
     # A gap can only count against a candidate, and the phone search's agreement only for it.
@@ -78,9 +87,12 @@ def outcome(each: Observed, weights: Evidence) -> str:
 
 def report(observed: Sequence[Observed]) -> None:
     counts: dict[str, Counter[str]] = defaultdict(Counter)
+    folds = {
+        clips: at % _FOLDS for at, clips in enumerate(dict.fromkeys(each.trial.clips for each in observed))
+    }
     for fold in range(_FOLDS):
-        weights = fit([each for at, each in enumerate(observed) if at % _FOLDS != fold])
-        for each in observed[fold::_FOLDS]:
+        weights = fit([each for each in observed if folds[each.trial.clips] != fold])
+        for each in (each for each in observed if folds[each.trial.clips] == fold):
             counts[each.task][outcome(each, weights)] += 1
     for name, own in counts.items():
         print(f"{name}: {', '.join(f'{count} {kind}' for kind, count in sorted(own.items()))}")

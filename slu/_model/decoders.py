@@ -148,7 +148,8 @@ class Decoders:
                 "a transcript needs a word model, and this model has none; "
                 "`slu update MODEL --word-model whisper-base` adds one"
             )
-        return WordDecoder(parts.word_model, self._matchers(parts.lexicon))
+        base = parts.acoustics.base if isinstance(parts.acoustics, Acoustics) else None
+        return WordDecoder(parts.word_model, self._matchers(parts.lexicon), base)
 
     @cached_property
     def trust(self) -> Trust:

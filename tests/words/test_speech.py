@@ -29,6 +29,22 @@ def test_commands_are_understood_and_near_misses_refused(model, clip, words, mea
     assert model.parse(clip(words)).meaning == meaning
 
 
+def test_a_command_is_not_taken_for_the_only_typed_one_that_differs_in_a_word(clip, tmp_path):
+    sentences = ["lock the back door", "set a timer for fourteen seconds", "dim the lamp to fifteen percent"]
+    (tmp_path / "near.ini").write_text("".join(f"[near{n}]\n{each}\n" for n, each in enumerate(sentences)))
+    near = slu.learn(templates=[tmp_path / "near.ini"])
+    said = ["unlock the back door", "set a timer for 40 seconds", "dim the lamp to 50 percent"]
+    assert [near.parse(clip(words)).meaning for words in said] == [None] * 3
+
+
+def test_a_name_that_whisper_would_spell_otherwise_is_understood(clip, tmp_path):
+    (tmp_path / "names.ini").write_text("[dark]\nturn off the lights in the (dyning room | office){room}\n")
+    result = slu.learn(templates=[tmp_path / "names.ini"]).parse(
+        clip("turn off the lights in the dining room")
+    )
+    assert result.slots == {"room": "dyning room"}
+
+
 def test_noise_and_silence_are_no_command_and_have_no_transcript(model):
     for samples in np.zeros(RATE), np.random.default_rng(0).normal(0, 0.1, RATE):
         result = model.parse(samples, RATE, transcript=True)

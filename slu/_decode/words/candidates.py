@@ -13,13 +13,14 @@ from slu._acoustics.encoder import FRAME
 from slu._decode.reading import read_path
 from slu._decode.words.parsing import Command, Parse
 from slu._decode.words.search import Hypothesis
+from slu._decode.words.second_look import Findings, SecondLook
 from slu._decode.words.timing import token_starts
 from slu._decode.words.whisper import Whisper
 from slu._meaning import Meaning
 from slu._result import Result
 from slu._types import SAMPLE_RATE, Seconds
 
-_DOUBT = -1.0  # A token's prior is worked out only if its gap is below this.
+_IN_THE_RUNNING = 6.0  # A text that trails the best by more nats than this is not worth a second look.
 _MOST_CANDIDATES = 4
 
 
@@ -29,8 +30,8 @@ class TokenFit(NamedTuple):
     log_probability: float
     gap: float
     prior_lead: float
-    """How much likelier it is than Whisper's own choice by the text alone. If it lost in spite of a lead, the
-    sound spoke against it."""
+    prompted: float
+    """These two are from the `Findings` of a second look."""
     word: str | None
     """The grammar's word that it is part of. None for a filler, punctuation or the end of the text."""
 
@@ -44,6 +45,7 @@ class Candidate:
     """The log probability of all the texts with this meaning, less the cost of their departures."""
     fits: tuple[TokenFit, ...]
     """Those of the best text, but for its free text."""
+    findings: Findings
     has_free_text: bool
     language: str
 
@@ -54,7 +56,7 @@ class Candidate:
 
 
 def candidates_of(
-    hypotheses: Sequence[Hypothesis], whisper: Whisper, times: NDArray[np.float64]
+    hypotheses: Sequence[Hypothesis], whisper: Whisper, look: SecondLook, times: NDArray[np.float64]
 ) -> list[Candidate]:
     """The best first. `times` says where each frame of the speech starts in the clip."""
     found: dict[object, Candidate] = {}
@@ -64,12 +66,14 @@ def candidates_of(
                 score = float(np.logaddexp(known.score, hypothesis.score - parse.cost))
                 found[parse.gist] = replace(known, score=score)
             elif len(found) < _MOST_CANDIDATES:
-                found[parse.gist] = _candidate(hypothesis, parse, whisper, times)
+                best = max((each.score for each in found.values()), default=-np.inf)
+                findings = look(hypothesis, may_win=hypothesis.score - parse.cost > best - _IN_THE_RUNNING)
+                found[parse.gist] = _candidate(hypothesis, parse, findings, whisper, times)
     return sorted(found.values(), key=lambda candidate: -candidate.score)
 
 
 def _candidate(
-    hypothesis: Hypothesis, parse: Parse, whisper: Whisper, times: NDArray[np.float64]
+    hypothesis: Hypothesis, parse: Parse, findings: Findings, whisper: Whisper, times: NDArray[np.float64]
 ) -> Candidate:
     written = list(accumulate((whisper.tokens[each.token] for each in hypothesis.choices[:-1]), initial=b" "))
     # The character at which each token starts. The last token ends the text.
@@ -92,24 +96,23 @@ def _candidate(
         tuple(map(timed, parse.commands)),
         parse.gist,
         hypothesis.score - parse.cost,
-        tuple(_fits(hypothesis, parse, places, whisper)),
+        tuple(_fits(hypothesis, parse, findings, places)),
+        findings,
         any(command.free for command in parse.commands),
         hypothesis.language,
     )
 
 
 def _fits(
-    hypothesis: Hypothesis, parse: Parse, places: Sequence[int], whisper: Whisper
+    hypothesis: Hypothesis, parse: Parse, findings: Findings, places: Sequence[int]
 ) -> Iterator[TokenFit]:
     free = [token for command in parse.commands for token in command.free]
     steps = [step for command in parse.commands for step in command.steps if step.arc.word]
-    leads = np.zeros(len(places))
-    if count := max((at + 1 for at, each in enumerate(hypothesis.choices) if each.gap < _DOUBT), default=0):
-        tokens, rivals = zip(*((each.token, each.rival) for each in hypothesis.choices[:count]), strict=True)
-        leads[:count] = whisper.prior_leads(hypothesis.language, tokens, rivals)
-    ends = [*places[1:], places[-1]]
-    for choice, lead, start, end in zip(hypothesis.choices, leads.tolist(), places, ends, strict=True):
-        end = max(end, start + 1)  # A token may hold only the first bytes of a character.
+    for at, (choice, start) in enumerate(zip(hypothesis.choices, places, strict=True)):
+        # A token may hold only the first bytes of a character.
+        end = max([start + 1, *places[at + 1 : at + 2]])
         if not any(start < token.end and token.start < end for token in free):
             word = next((step.arc.word for step in steps if start < step.end and step.start < end), None)
-            yield TokenFit(choice.log_probability, choice.gap, lead * (choice.gap < _DOUBT), word)
+            yield TokenFit(
+                choice.log_probability, choice.gap, findings.prior_leads[at], findings.prompted[at], word
+            )

@@ -5,7 +5,6 @@ A candidate's confidence is the chance that it fits the sound, times its share a
 """
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -20,6 +19,8 @@ from slu._result import Result
 _Numbers: TypeAlias = NDArray[np.float64]
 
 _PRIOR_SHARE, _MOST_PRIOR = 0.5, 6.0  # How much of a token's lead by the text alone is taken out of its gap.
+_FULL_DOUBT = -2.0  # From this gap on, the phone search has its full say.
+_CLEAR_LEAD = 20.0  # in the phone search's scores
 _LEAST_CHANCE = 0.005  # The phone search is never believed to be surer than this of a yes or a no.
 _SILENT_PHONES = 0.7  # What the phone search is taken to say of free text and of several commands.
 _RIVAL_SCALE = 1.2  # The lead in nats that makes one candidate e times as likely as another.
@@ -31,26 +32,30 @@ class Evidence(NamedTuple):
 
     worst_gap: float
     """With Whisper's liking for common wording taken out."""
-    worst_common_gap: float
-    """In a word that is a single token. Whisper may only be unsure how to spell the others."""
-    worst_gap_outside: float
-    """At a filler or at the end of the text, where Whisper heard more than the command."""
-    mean_score: float
+    prompted_score: float
+    """Minus the root of what the text costs once Whisper has been shown it, so that its spelling is free."""
+    clarity: float
+    """The mean log probability of Whisper's own choices. In a mumble, anything fits nearly as well."""
+    hesitation: float
+    """The root of what Whisper's own text costs. If it was sure of that, a gap means other words."""
+    phone_lead: float
+    """From -1 to 1: how far the phones side with the candidate against that text."""
     phone_odds: float
-    """The log odds that the phone search gives the same meaning."""
+    """The log odds that the phone search gives the same meaning. They count as far as Whisper is in doubt."""
     is_english_phrase: float
     """Both searches are at their best on several English words, so more is asked of those."""
     constant: float = 1.0
 
 
 WEIGHTS = Evidence(
-    worst_gap=0.37,
-    worst_common_gap=0.2,
-    worst_gap_outside=0.88,
-    mean_score=1.62,
-    phone_odds=0.26,
-    is_english_phrase=-1.18,
-    constant=5.05,
+    worst_gap=0.64,
+    prompted_score=0.89,
+    clarity=5.03,
+    hesitation=2.23,
+    phone_lead=0.59,
+    phone_odds=0.5,
+    is_english_phrase=-2.29,
+    constant=5.14,
 )
 
 
@@ -93,13 +98,20 @@ def _evidence(candidate: Candidate, phone_chance: float) -> Evidence:
     leads = [min(max(fit.prior_lead, -_MOST_PRIOR), _MOST_PRIOR) for fit in fits]
     leads[0] = max(leads[0], 0.0)  # With no sound, no command is a likely way to begin.
     gaps = [min(0.0, fit.gap - _PRIOR_SHARE * lead) for fit, lead in zip(fits, leads, strict=True)]
-    lengths = Counter(fit.word for fit in fits)
+    words = {fit.word for fit in fits} - {None}
+    own_cost = max(0.0, sum(fit.gap - fit.log_probability for fit in fits))
+    doubt = min(1.0, min(fit.gap for fit in fits) / _FULL_DOUBT)
+    lead = math.tanh(candidate.findings.phone_lead / _CLEAR_LEAD)
+    odds = math.log((phone_chance + _LEAST_CHANCE) / (1 - phone_chance + _LEAST_CHANCE))
+    # The phone search could choose only the grammar's words, so its yes is void if others fit better.
+    odds = min(odds, max(odds, 0.0) * (1 + lead))
     return Evidence(
         worst_gap=min(gaps),
-        worst_common_gap=min(fit.gap for fit in fits if fit.word is None or lengths[fit.word] == 1),
-        worst_gap_outside=min(fit.gap for fit in fits if fit.word is None),
-        mean_score=sum(fit.log_probability for fit in fits) / len(fits),
-        phone_odds=math.log((phone_chance + _LEAST_CHANCE) / (1 - phone_chance + _LEAST_CHANCE)),
-        is_english_phrase=candidate.language == "en"
-        and (len(lengths.keys() - {None}) > 1 or candidate.has_free_text),
+        prompted_score=-math.sqrt(max(0.0, -sum(fit.prompted for fit in fits))),
+        clarity=-own_cost / len(fits),
+        # Doubt about free text must not excuse the words around it.
+        hesitation=math.sqrt(own_cost if candidate.has_free_text else max(0.0, candidate.findings.free_cost)),
+        phone_lead=lead,
+        phone_odds=doubt * odds,
+        is_english_phrase=candidate.language == "en" and (len(words) > 1 or candidate.has_free_text),
     )

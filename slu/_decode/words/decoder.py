@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from slu._acoustics.base import speech_of
+from slu._acoustics.base import Base, speech_of
 from slu._decode.words.candidates import Candidate, candidates_of
 from slu._decode.words.matching import Matcher
 from slu._decode.words.search import Hypothesis, WordSearch
+from slu._decode.words.second_look import SecondLook
 from slu._decode.words.transcripts import transcribe
 from slu._decode.words.weights import WordWeights
 from slu._decode.words.whisper import Whisper, whisper_code, whisper_of
@@ -18,9 +19,9 @@ _CLEAR_GAP = -5.0
 class WordDecoder:
     """Threads may share one. The weights are read when they are first needed."""
 
-    def __init__(self, weights: WordWeights, matchers: Sequence[Matcher]) -> None:
-        """There is a matcher for each of the model's languages."""
-        self._weights, self._all_matchers = weights, matchers
+    def __init__(self, weights: WordWeights, matchers: Sequence[Matcher], base: Base | None) -> None:
+        """There is a matcher for each of the model's languages. The `base` helps with doubtful texts."""
+        self._weights, self._all_matchers, self._base = weights, matchers, base
 
     def hear(self, samples: Samples, is_likely: bool = False, wide: bool = False) -> list[Candidate] | None:
         """The best first. None if Whisper knows none of the languages, or the speech is too long for it.
@@ -34,7 +35,9 @@ class WordDecoder:
         found = self._search(encoded, wide)
         if is_likely and not wide and not any(map(_is_clear, found)):
             found = self._search(encoded, wide=True)
-        return candidates_of(found, self._whisper, times)
+        return candidates_of(
+            found, self._whisper, SecondLook(self._whisper, self._base, speech, encoded), times
+        )
 
     def transcript(self, samples: Samples) -> str:
         """In one of the model's languages, or if Whisper knows none of them, in the nearest that it does."""

@@ -1,11 +1,12 @@
 """What was said, as Whisper writes it with no grammar to hold it."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from slu._acoustics.encoder import FRAME
-from slu._decode.words.whisper import Whisper, log_softmax
+from slu._decode.words.whisper import Encoded, Whisper, log_softmax
 from slu._types import Samples
 
 _NO_SPEECH, _UNSURE = 0.6, -1.0
@@ -14,10 +15,20 @@ _SURE = -0.8
 _CUTTING_FRAMES = 250  # A long recording is cut at the quietest of a window's last frames.
 
 
+class FreeText(NamedTuple):
+    text: str
+    cost: float
+    """Minus its log probability."""
+    mean_score: float
+    """Its tokens' mean log probability."""
+    no_speech: float
+    """The probability that nobody spoke."""
+
+
 def transcribe(whisper: Whisper, speech: Samples, languages: Sequence[str]) -> str:
     """In the likeliest of `languages`, which are Whisper's codes."""
-    parts = (_greedy(whisper, part, languages) for part in _windows(whisper, speech))
-    texts = (text for text, score, no_speech in parts if score >= _UNSURE or no_speech <= _NO_SPEECH)
+    parts = (free_text(whisper, whisper.encode(part), languages) for part in _windows(whisper, speech))
+    texts = (part.text for part in parts if part.mean_score >= _UNSURE or part.no_speech <= _NO_SPEECH)
     return " ".join(filter(None, texts))
 
 
@@ -25,13 +36,12 @@ def sure_transcript(whisper: Whisper, speech: Samples, language: str) -> str:
     """Nothing unless Whisper knows the language, and is sure of what it writes."""
     if language not in whisper.prompts or len(speech) > whisper.longest_sound:
         return ""
-    text, score, _ = _greedy(whisper, speech, [language])
-    return text if score >= _SURE else ""
+    found = free_text(whisper, whisper.encode(speech), [language])
+    return found.text if found.mean_score >= _SURE else ""
 
 
-def _greedy(whisper: Whisper, speech: Samples, languages: Sequence[str]) -> tuple[str, float, float]:
-    """The text, its tokens' mean log probability, and the probability that nobody spoke."""
-    encoded = whisper.encode(speech)
+def free_text(whisper: Whisper, encoded: Encoded, languages: Sequence[str]) -> FreeText:
+    """By a greedy search."""
     output, _, no_speech = whisper.begin(encoded, languages, most=1)
     tokens: list[int] = []
     score = 0.0
@@ -39,13 +49,12 @@ def _greedy(whisper: Whisper, speech: Samples, languages: Sequence[str]) -> tupl
         logits = output.logits[0, : whisper.end + 1]
         logits[whisper.suppressed] = -np.inf
         token = int(logits.argmax())
-        score += log_softmax(logits)[token]
+        score += float(log_softmax(logits)[token])
         if token == whisper.end:
             break
         tokens.append(token)
         output = whisper.step(encoded, [[token]], output.cache)
-    text = b"".join(whisper.tokens[token] for token in tokens).decode(errors="ignore").strip()
-    return text, score / (len(tokens) + 1), no_speech
+    return FreeText(whisper.text_of(tokens), -score, score / (len(tokens) + 1), no_speech)
 
 
 def _windows(whisper: Whisper, speech: Samples) -> Iterator[Samples]:

@@ -134,6 +134,7 @@ class Whisper:
             self.prompts: dict[str, list[int]] = dict(description["prompts"])
             """For each language, the tokens that ask for a transcript in it."""
             self._start, self._no_speech = int(description["start"]), int(description["no_speech"])
+            self._previous = self._no_speech - 1  # Every Whisper has its special tokens in this order.
         except (KeyError, ValueError, TypeError, AttributeError) as error:
             raise weights.damaged(error) from error
         self.end = len(self.tokens)
@@ -173,6 +174,9 @@ class Whisper:
         output = self.step(encoded, [self.prompts[each] for each in likeliest], cache[[0] * len(likeliest)])
         return output, likeliest, math.exp(log_softmax(logits[0])[self._no_speech])
 
+    def text_of(self, tokens: Sequence[int]) -> str:
+        return b"".join(self.tokens[token] for token in tokens).decode(errors="ignore").strip()
+
     def most_tokens(self, encoded: Encoded) -> int:
         """No speech takes more in any script, so a longer text is one that repeats itself."""
         return min(len(self._positions) // 2, 8 + encoded.frames // 2)
@@ -188,6 +192,19 @@ class Whisper:
         differences = self._embedding.rows(np.array(tokens)) - self._embedding.rows(np.array(rivals))
         leads: Floats = (states[0, -len(tokens) :] * differences).sum(axis=1)
         return leads
+
+    def prompted(self, encoded: Encoded, language: str, tokens: Sequence[int]) -> list[float]:
+        """The log probability of each token of a finished text, once Whisper has been shown that text.
+
+        It then copies the spelling wherever the sound allows, so what doubt is left comes from the sound.
+        """
+        text = tokens[:-1]
+        shown = [self._previous, *text, self._start, *self.prompts[language], *text]
+        if len(shown) > len(self._positions):
+            shown = shown[1 + len(text) :]
+        states = self._run(encoded, [shown], None)[0][0, -len(tokens) :]
+        logits = self._embedding(states)[:, : self.end + 1]
+        return [float(log_softmax(row)[token]) for row, token in zip(logits, tokens, strict=True)]
 
     @cached_property
     def _silence(self) -> Encoded:
