@@ -1,4 +1,4 @@
-"""Learn a voice interface from recordings paired with what they might have meant."""
+"""Turn spoken commands into intents and slots, offline. Teach it by typing, by recording, or both."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

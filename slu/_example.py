@@ -12,7 +12,7 @@ class Example:
     """One utterance, as exactly one of `audio`, `text` and `phones`, and what it might have meant."""
 
     meanings: tuple[Meaning, ...] = ()
-    """The context: at most one is what was said. Empty marks speech that is no command."""
+    """The candidates, of which at most one is right. Speech that is no command has none."""
     audio: Path | None = None
     text: str | None = None
     phones: str | None = None

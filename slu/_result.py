@@ -16,7 +16,7 @@ class Span:
     start: float
     end: float
     confidence: float | None = field(default=None, compare=False)
-    """From 0 to 1: that this stretch says this value."""
+    """The chance, from 0 to 1, that this stretch says this value."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Alternative:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """The parse of one utterance."""
+    """What the model made of one utterance. Act on it only if it is `understood`."""
 
     audio: str | None = None
     """The file, if the utterance came from one."""
@@ -53,8 +53,11 @@ class Result:
     """Where it starts, if it was cut from a recording or a stream, or is one of several commands."""
     end: Seconds | None = None
     understood: bool = False
+    """Whether this is a command that the model is sure enough of."""
     intent: str | None = None
+    """The command's name, or None if it was not understood."""
     slots: dict[str, Value] = field(default_factory=dict)
+    """The command's details, such as `{"room": "attic"}`."""
     confidence: float | None = None
     """From 0 to 1. None if the input could not be read."""
     text: str | None = None
@@ -62,12 +65,13 @@ class Result:
     phones: str | None = None
     """Their pronunciations."""
     transcript: str | None = None
-    """What the word model heard with no grammar to hold it, if that was asked for."""
+    """All that was said, as the word model writes it freely. It is filled only if you ask for it."""
     spans: tuple[Span, ...] = ()
+    """Where each slot's value was said."""
     error: str | None = None
     """Why the input could not be read."""
     partial: Partial | None = None
-    """Only in a result that is not understood."""
+    """What was clear of a command that was not understood."""
     alternatives: tuple[Alternative, ...] | None = None
     """The next best meanings, the best first, if they were asked for."""
 

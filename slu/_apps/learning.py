@@ -47,18 +47,23 @@ def learn(
     passes: int | None = None,
     resume: Model | None = None,
 ) -> Model:
-    """Learn a grammar, its lexicon and, from audio, how its words sound.
+    """Make a model from examples, from templates, or from both.
 
-    `templates` are files of typed sentences and lists. `language` is a code such as "de"; typed words and
-    numbers are said by its rules, which are English unless it or a template says otherwise.
-    `match` says how audio is compared with forms: by its "sound", or by its first-pass "phones".
-    `encoder` is "whisper-tiny", which is fetched once, a folder that holds it, or "none".
-    `word_model` is "whisper-tiny", "whisper-base", "whisper-small", a folder that holds one, or "none". It is
-    "whisper-base" by default, unless `encoder` is a folder or "none", so that nothing is downloaded.
-    `effort` scales the noisy copies made of each recording: less is quicker, more copes better with noise.
-    `learner` is "alignment" unless an online learner is named or resumed: "network", "word-order" or "bayes".
-    Those take `passes` over the examples, and can `resume` from a model that they learned before.
-    `jobs` workers, or the Dask cluster at `scheduler`, hear the recordings.
+    Args:
+        examples: Utterances with their meanings, as `read_examples` gives them.
+        templates: The paths of files with typed sentences and lists.
+        language: The language of typed words and numbers, such as "de". The default is a template's, or "en".
+        match: "sound" learns from the sound itself, and "phones" only from PocketSphinx's phones.
+        learner: "alignment" by default. The online learners are "network", "word-order" and "bayes".
+        encoder: "whisper-tiny", which is fetched once, a folder that holds it, or "none".
+        word_model: "whisper-tiny", "whisper-base", "whisper-small", a folder that holds one, or "none".
+            The default is "whisper-base", or "none" if `encoder` is a folder or "none".
+        seed: The same examples and seed give the same model.
+        effort: Scales the noisy copies of each recording, from 0.1 to 10. Less is quicker.
+        jobs: The number of worker processes. The default is one for each core.
+        scheduler: The address of a Dask cluster that hears the recordings.
+        passes: How many times an online learner sees the examples.
+        resume: A model that an online learner made, to go on from.
     """
     learner = learner or (resume._parts.settings.learner if resume else "alignment")
     for name, given, known in ("matcher", match, MATCHERS), ("learner", learner, LEARNERS):
@@ -71,9 +76,7 @@ def learn(
     if not (typed or (listed and resume) or any(example.meanings for example in listed)):
         raise SluError("no example has a meaning, so there is nothing to learn")
     if {encoder, word_model} - {None, NO_ENCODER} and (learner != "alignment" or match != "sound"):
-        raise SluError(
-            "an encoder or a word model serves only the alignment learner, when it matches by sound"
-        )
+        raise SluError("an encoder or a word model cannot be used with an online learner or --match phones")
     if learner != "alignment":
         if match != "sound" or effort != 1 or typed or language:
             raise SluError("only the alignment learner takes match, effort, language or templates")
@@ -115,7 +118,7 @@ def update(
 ) -> Model:
     parts, described = model._parts, model._parts.settings
     if described.learner != "alignment":
-        raise SluError("this model is an online learner's, which goes on with `slu learn --resume` (resume=)")
+        raise SluError("an online learner made this model; add to it with `slu learn --resume` (resume=)")
     if isinstance(parts.acoustics, Format1Acoustics):
         raise SluError(
             "this model is in format 1, whose network cannot be added to. While its recordings are in place, "

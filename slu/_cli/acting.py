@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 ActionsFile = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="Maps intents to programs, webhooks and MQTT topics."),
+    typer.Option(metavar="FILE", help="Run the programs, webhooks and MQTT messages that this file names."),
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what each action would do, and do nothing.")]
 

@@ -46,7 +46,7 @@ def _slu(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Learn a voice interface from recordings paired with what they might have meant."""
+    """Turn spoken commands into intents and slots, offline. Teach it by typing, by recording, or both."""
 
 
 def _register(command: Callable[..., None], name: str | None = None) -> None:

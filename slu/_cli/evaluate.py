@@ -28,7 +28,7 @@ def evaluate(
         bool, typer.Option("--json", help="Print one JSON object, with rates as fractions.")
     ] = False,
     errors: Annotated[
-        bool, typer.Option("--errors", help="List each wrong parse too, the most confident first.")
+        bool, typer.Option("--errors", help="Also list each error, the most confident first.")
     ] = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,

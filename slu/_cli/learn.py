@@ -15,30 +15,39 @@ def learn(
     sources: options.Sources = None,
     language: Annotated[
         str | None,
-        typer.Option(metavar="CODE", help="That of typed words and numbers, such as de. By default en."),
+        typer.Option(
+            metavar="CODE", help="The language of typed words and numbers, such as de. The default is en."
+        ),
     ] = None,
     home_assistant: options.HomeAssistant = None,
     match: Annotated[
         str,
-        typer.Option(metavar="sound|phones", help="Judge audio by its sound, or by its first-pass phones."),
+        typer.Option(
+            metavar="sound|phones", help="Learn from the sound, or only from PocketSphinx's phones."
+        ),
     ] = "sound",
     learner: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="alignment (the default), or online: network, word-order or bayes."
+            metavar="NAME",
+            help="The default is alignment. The online learners are network, word-order and bayes.",
         ),
     ] = None,
     encoder: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME|FOLDER|none", help="whisper-tiny (the default), a folder that holds it, or none."
+            metavar="NAME|FOLDER|none",
+            help="What turns sound into features. The default is whisper-tiny; none needs no download.",
         ),
     ] = None,
     word_model: options.WordModel = None,
-    seed: Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same model.")] = 0,
+    seed: Annotated[
+        int, typer.Option(min=0, metavar="N", help="The same examples and seed give the same model.")
+    ] = 0,
     effort: options.Effort = 1.0,
     passes: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Times that an online learner sees the examples.")
+        int | None,
+        typer.Option(min=1, metavar="N", help="How many times an online learner sees the examples."),
     ] = None,
     resume: Annotated[
         bool, typer.Option("--resume", help="Let the online learner in MODEL go on with these examples.")
@@ -50,7 +59,7 @@ def learn(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Learn a model from utterances paired with what they might have meant, and from templates."""
+    """Make a model from typed sentences, from recordings with their meanings, or from both."""
     from slu._apps import learning
     from slu._cli.sources import read_sources
     from slu._model.model import Model

@@ -10,16 +10,18 @@ Decoder = Annotated[
     str | None,
     typer.Option(
         metavar="adapted|pocketsphinx",
-        help="The second pass. By default the adapted one, if the model has it.",
+        help="The search: slu's own (adapted, the default), or PocketSphinx on the model's grammar.",
     ),
 ]
 MinConfidence = Annotated[
     float | None,
-    typer.Option(min=0, max=1, metavar="X", help="Reject parses under this confidence. By default 0.5."),
+    typer.Option(
+        min=0, max=1, metavar="X", help="Refuse a reading under this confidence. The default is 0.5."
+    ),
 ]
 Intents = Annotated[
     list[str] | None,
-    typer.Option(metavar="A,B", help="Accept only these intents. Separate them by commas, or repeat it."),
+    typer.Option(metavar="A,B", help="Accept only these intents. Put commas between them."),
 ]
 Alternatives = Annotated[int, typer.Option(min=0, metavar="N", help="Also give the N next best meanings.")]
 Transcript = Annotated[
@@ -29,20 +31,28 @@ WordModel = Annotated[
     str | None,
     typer.Option(
         metavar="NAME|FOLDER|none",
-        help="What hears typed words: whisper-tiny, whisper-base (the default) or whisper-small.",
+        help="The Whisper that hears typed words: whisper-tiny, whisper-base or whisper-small. "
+        "A new model gets whisper-base by default.",
     ),
 ]
 Effort = Annotated[
-    float, typer.Option(min=0.1, max=10, metavar="X", help="Scale the noisy copies made of each recording.")
+    float,
+    typer.Option(
+        min=0.1,
+        max=10,
+        metavar="X",
+        help="Scale the number of noisy copies of each recording. Less is quicker, and more suits noise.",
+    ),
 ]
 Sources = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="SOURCE...", help="Examples (manifests, tables, folders) or template files."),
+    typer.Argument(metavar="SOURCE...", help="Templates, or examples as manifests, tables or folders."),
 ]
 HomeAssistant = Annotated[
     str | None,
     typer.Option(
-        metavar="URL", help="Take sentences and names from it. The token is in SLU_HOME_ASSISTANT_TOKEN."
+        metavar="URL",
+        help="Take this home's sentences and names. The token is read from SLU_HOME_ASSISTANT_TOKEN.",
     ),
 ]
 SkipBad = Annotated[
@@ -50,14 +60,19 @@ SkipBad = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    typer.Option("--jobs", "-j", min=1, metavar="N", help="Worker processes. By default one for each core."),
+    typer.Option(
+        "--jobs", "-j", min=1, metavar="N", help="The number of worker processes. The default is one a core."
+    ),
 ]
 Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is here.")
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Run on the Dask cluster whose scheduler has this address."),
 ]
 Output = Annotated[
     Path | None,
-    typer.Option("--output", "-o", metavar="FILE", help="Write results here: JSON Lines, or .csv or .tsv."),
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="Write the results to this .jsonl, .csv or .tsv file."
+    ),
 ]
 Resume = Annotated[bool, typer.Option("--resume", help="Keep the results in FILE, and do only the rest.")]
 

@@ -26,10 +26,10 @@ MOST_LISTED = 5
 
 
 def pair(
-    recording: Annotated[Path, typer.Argument(metavar="RECORDING", help="Audio of any length.")],
+    recording: Annotated[Path, typer.Argument(metavar="RECORDING", help="A recording of any length.")],
     events: Annotated[
         Path,
-        typer.Argument(metavar="EVENTS", help="A table or JSON Lines, with a time, an intent and slots."),
+        typer.Argument(metavar="EVENTS", help="The log: a table or JSON Lines with times and meanings."),
     ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="EXAMPLES.jsonl", help="The manifest to write.")

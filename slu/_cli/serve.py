@@ -22,14 +22,19 @@ _MOST_PORT = 65_535
 
 def serve(
     folder: Annotated[
-        Path, typer.Argument(metavar="MODEL|FOLDER", help="A model, or a folder of `slu teach`, new or not.")
+        Path,
+        typer.Argument(metavar="MODEL|FOLDER", help="A model or a teaching folder. It need not exist yet."),
     ],
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Where to listen. Any but loopback needs a token.")
+        str, typer.Option(metavar="ADDRESS", help="The address to listen on. Any but loopback needs a token.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=_MOST_PORT, metavar="N", help="0 takes a free one.")] = 8000,
+    port: Annotated[
+        int,
+        typer.Option(min=0, max=_MOST_PORT, metavar="N", help="The port to listen on. 0 takes a free one."),
+    ] = 8000,
     token_file: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Holds the token. By default it is SLU_TOKEN's value.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Read the token from this file, in place of SLU_TOKEN."),
     ] = None,
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Another name that clients use. May be repeated.")
@@ -43,17 +48,23 @@ def serve(
     ] = False,
     wyoming: Annotated[
         int | None,
-        typer.Option(min=0, max=_MOST_PORT, metavar="PORT", help="Be Home Assistant's speech to text here."),
+        typer.Option(
+            min=0,
+            max=_MOST_PORT,
+            metavar="PORT",
+            help="Serve Wyoming on this port, as Home Assistant's speech to text.",
+        ),
     ] = None,
     wyoming_host: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Where Wyoming listens. By default as --host.")
+        str | None,
+        typer.Option(metavar="ADDRESS", help="The address that Wyoming listens on. The default is --host."),
     ] = None,
     wyoming_allow: Annotated[
         list[str] | None,
         typer.Option(
             metavar="ADDRESS[/BITS]",
             envvar="SLU_WYOMING_ALLOW",
-            help="Let these use Wyoming, in place of this computer. May be repeated.",
+            help="Let these addresses use Wyoming. The default is only this computer. May be repeated.",
         ),
     ] = None,
     wyoming_fallback: Annotated[

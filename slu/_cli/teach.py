@@ -12,7 +12,9 @@ from slu._cli.listen import Device
 def teach(
     folder: Annotated[
         Path,
-        typer.Argument(metavar="FOLDER", help="Holds the recordings and the model. A later run adds to it."),
+        typer.Argument(
+            metavar="FOLDER", help="The folder for the recordings and the model. A later run adds to it."
+        ),
     ],
     takes: Annotated[
         int | None,
@@ -20,7 +22,7 @@ def teach(
             min=1,
             max=100,
             metavar="N",
-            help="Takes wanted of each command and value. By default as in the page.",
+            help="How often to record each command and value. The default is the console's, at first 3.",
         ),
     ] = None,
     speaker: Annotated[

@@ -17,7 +17,7 @@ def transcribe(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Write the phones that the first pass hears, with their times."""
+    """Write the phones that PocketSphinx hears, with their times."""
     from slu._apps.batch.tasks import gather_tasks
     from slu._apps.batch.transcription import transcribe_task
     from slu._cli.batch import run_and_write

@@ -99,13 +99,14 @@ def _threshold(written: str) -> tuple[str, float]:
 def forget(
     model: options.ModelFolder,
     intent: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A command. May be repeated.")
+        list[str] | None, typer.Option(metavar="NAME", help="Forget this command. May be repeated.")
     ] = None,
     value: Annotated[
-        list[str] | None, typer.Option(metavar="SLOT=VALUE", help="A slot's value. May be repeated.")
+        list[str] | None, typer.Option(metavar="SLOT=VALUE", help="Forget this value. May be repeated.")
     ] = None,
     speaker: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="What their recordings taught of voices.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Forget this speaker's voice. Their commands stay."),
     ] = None,
 ) -> None:
     """Take an intent, a value or a speaker out of a model."""

@@ -22,7 +22,7 @@ def forget(
         raise SluError("say what to forget: an intent, a value or a speaker")
     if parts.settings.learner != "alignment":
         raise SluError(
-            "this model is an online learner's, which cannot forget; edit its grammar.jsgf instead"
+            "an online learner made this model, so it cannot forget; edit its grammar.jsgf instead"
         )
     words = grammar_words(parts.grammar)
     if isinstance(parts.acoustics, Acoustics) and (intent is not None or value is not None):

@@ -35,7 +35,11 @@ LONGEST_UTTERANCE = 120
 
 
 class Model:
-    """What `learn` returns and `Model.load` reads. It can be pickled, and shared between threads."""
+    """Understands the commands that it was taught. `slu.learn` makes one, and `Model.load` reads one.
+
+    A model never changes: `update`, `forget` and `with_values` return a new one. You can pickle it, and share
+    it between threads.
+    """
 
     def __init__(self, parts: ModelParts, seen: Mapping[Path, str] | None = None) -> None:
         self._parts = parts
@@ -85,12 +89,17 @@ class Model:
         alternatives: int = 0,
         transcript: bool = False,
     ) -> Result:
-        """Understand one utterance: an audio file, or samples with their `rate` in Hz.
+        """Understand one spoken command. Act on the result only if it is `understood`.
 
-        `decoder` is "adapted" or "pocketsphinx", by default the best that the model has. A reading
-        below `min_confidence`, 0.5 by default, is not understood. Nor is one outside the `intents`, or the
-        `values` of each slot, that make sense now. `alternatives` asks for that many next best meanings,
-        and `transcript` for what was said, whether or not it was understood.
+        Args:
+            audio: The path of an audio file, or an array of samples.
+            rate: The rate of those samples, in Hz.
+            decoder: "adapted" or "pocketsphinx". The default is the best that the model has.
+            min_confidence: A reading under this confidence is refused. The default is 0.5.
+            intents: Accept only these intents. Any other command is refused.
+            values: Accept only these values of a slot, as in `{"room": ["hall"]}`.
+            alternatives: How many next best meanings to add, up to 10.
+            transcript: Whether to add what was said, even if it was not understood.
         """
         choice = self._choice(min_confidence, intents, values, alternatives)
         reader = self._decoders.for_audio(decoder)  # Its faults come before those of the audio.
@@ -137,7 +146,7 @@ class Model:
         values: Values | None = None,
         alternatives: int = 0,
     ) -> Result:
-        """Understand typed text. Spans count its words."""
+        """Understand typed text, with the options of `parse`. The spans of the result count words."""
         check_utterance(Example(text=_string(text)))
         choice = self._choice(min_confidence, intents, values, alternatives)
         return self._read(choice, self._decoders.read_text(text, choice.readings_needed))
@@ -151,7 +160,7 @@ class Model:
         values: Values | None = None,
         alternatives: int = 0,
     ) -> Result:
-        """Understand ARPAbet symbols separated by spaces. Spans count the phones."""
+        """Understand ARPAbet phones, as in "S T AA P". The spans of the result count phones."""
         check_utterance(Example(phones=_string(phones)))
         choice, heard = self._choice(min_confidence, intents, values, alternatives), parse_phones(phones)
         parser = self._decoders.phone_parser
@@ -173,8 +182,9 @@ class Model:
         min_confidence: Mapping[str, float] | None = None,
         jobs: int | None = None,
     ) -> "Model":
-        """A new model that has also learned from `examples` and `templates`. It needs no earlier audio.
+        """Return a new model that has also learned from `examples` and `templates`.
 
+        It needs none of the earlier audio, and it believes a label even if the model hears something else.
         `word_model` adds, replaces or removes the word model, and takes the names that `learn` does.
         `min_confidence` stores thresholds in the model. Each is for an intent, as in `{"unlock": 0.9}`,
         or for an intent with certain values, as in `{"open(what: gate)": 0.9}`.
@@ -189,11 +199,17 @@ class Model:
     def forget(
         self, *, intent: str | None = None, value: tuple[str, Value] | None = None, speaker: str | None = None
     ) -> "Model":
-        """A new model without an intent, a (slot, value), or what a speaker's recordings taught of voices."""
+        """Return a new model without an `intent`, a `value` such as `("room", "attic")`, or a `speaker`.
+
+        Forgetting a speaker drops what their recordings taught about voices. Their commands stay.
+        """
         return self._changed(_learning().forget(self._parts, intent, value, speaker))
 
     def with_values(self, values: Values) -> "Model":
-        """A new model in which these are the only values of the slots named. Nothing is written to disk."""
+        """Return a new model in which these are a slot's only values, as in `{"contact": ["Ana", "Bo"]}`.
+
+        A new value is spoken as it is written. Nothing is written to disk.
+        """
         from slu._model.slot_values import with_values
 
         return Model(
@@ -246,7 +262,7 @@ def _utterance(audio: str | os.PathLike[str] | ArrayLike, rate: float | None) ->
     too_long = f"longer than the {LONGEST_UTTERANCE} s of one utterance; `slu parse` splits long recordings"
     if isinstance(audio, str | os.PathLike):
         if rate is not None:
-            raise SluError("a rate goes only with samples; a file states its own")
+            raise SluError("give a rate only with samples; a file states its own rate")
         samples = load_audio(audio, end=LONGEST_UTTERANCE + 1)
         if len(samples) > LONGEST_UTTERANCE * SAMPLE_RATE:
             raise AudioError(Path(audio), too_long)

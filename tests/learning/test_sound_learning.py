@@ -103,7 +103,10 @@ def test_a_value_that_was_only_typed_is_heard_among_those_that_were_spoken(heati
         ({"effort": 0}, "effort must be from 0.1 to 10"),
         ({"effort": float("nan")}, "effort must be"),
         ({"match": "smell"}, "unknown matcher 'smell'"),
-        ({"match": "phones", "encoder": "whisper-tiny"}, "serves only the alignment learner"),
+        (
+            {"match": "phones", "encoder": "whisper-tiny"},
+            "cannot be used with an online learner or --match phones",
+        ),
         ({"learner": "network", "effort": 2}, "only the alignment learner takes"),
         ({"passes": 2}, "only the online learners"),
     ],

@@ -80,7 +80,7 @@ def _revert(draft: Draft, change: Change) -> None:
             draft.workbook.imported().outline.commands,
         ),
     ):
-        raise SluError("that has takes now, which undoing would strand; rename or remove it instead")
+        raise SluError("that has takes now, so it cannot be undone; rename or remove it instead")
     draft.files = {name: as_bytes(content) for name, (content, _) in change.files.items()}
 
 
