@@ -4,14 +4,17 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 LOWEST := $(VENV)-lowest
 UV := $(BIN)/uv --quiet
+# A virtual microphone, a browser for the pages, an MQTT broker, a voice that says what the demo does not,
+# and a maker of certificates.
+PACKAGES := libportaudio2 libasound2-plugins pulseaudio pulseaudio-utils chromium mosquitto espeak-ng openssl
 
 # Without bytecode on disk, every `slu` that a test starts would compile its libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: addon demo test suite lint lowest
+.PHONY: addon demo test packages lint suite lowest
 
 demo: $(VENV)/.demo-installed
-	$(BIN)/slu demo
+	$(BIN)/slu demo -o home
 
 # A folder to copy into Home Assistant's addons folder.
 addon: | $(BIN)/uv
@@ -19,10 +22,15 @@ addon: | $(BIN)/uv
 	$(UV) build --wheel --out-dir dist/addon/slu
 	cp deploy/addon/* dist/addon/slu
 
-test: lint suite lowest
+# Downloads wait on the network, so they overlap each other and the checks that need no Debian package.
+test: | $(BIN)/uv
+	$(MAKE) --no-print-directory --jobs 3 suite lowest
 
-suite: $(VENV)/.test-installed
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+packages:
+	.ci/debian-packages $(PACKAGES)
+
+suite: packages lint
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --no-skips --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/.test-installed
 	$(BIN)/ruff check .

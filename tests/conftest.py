@@ -10,6 +10,21 @@ from slu._cli.app import app
 from slu._resources import resource_folder
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--no-skips", action="store_true", help="fail if a test is skipped, as for lack of a program"
+    )
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and reporter and reporter.stats.get("skipped"):
+        reporter.write_line(
+            "\nA skipped test is a failure here. The summary says what each one lacks.", red=True
+        )
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Two processes take a file at a time. The demo is the longest, so it starts first, and what needs the
