@@ -13,7 +13,6 @@ from slu._apps.batch.result_file import ResultFile, json_line
 from slu._apps.batch.run import Record, Work, key_of, run_batch
 from slu._apps.batch.tasks import Task
 from slu._cli.console import NOTHING_DONE, SOME_FAILED, counted, refuse_to_overwrite, say
-from slu._cli.result_table import ResultTable
 from slu._corpus.json_file import read_json
 from slu._errors import SluError
 from slu._files import write_atomically
@@ -48,10 +47,13 @@ def run_and_write(
     count, failures = len(done), file.earlier_failures if file else 0
     on_terminal = file is None and sys.stdout.isatty()
     encode: Callable[[Record], bytes] = file.encode if file else json_line
-    table = ResultTable(tasks, parsed="understood" in columns)
+    if on_terminal:
+        from slu._cli.result_table import ResultTable  # Rich is slow to import.
+
+        table = ResultTable(tasks, parsed="understood" in columns)
 
     with ExitStack() as stack:
-        if not on_terminal:  # there the rows themselves show the progress
+        if sys.stderr.isatty() and not on_terminal:  # There, the rows themselves show the progress.
             stack.enter_context(showing_progress())
         stream: BinaryIO | None = None
         for record in run_batch(work, tasks, description, done=done, jobs=jobs, scheduler=scheduler):

@@ -24,16 +24,14 @@ _OWN_CODES = {"nb": "no", "jv": "jw", "fil": "tl", "iw": "he", "cmn": "zh", "gsw
 
 
 @kernel
-def _multiply(weights: NDArray[np.int8], rows: NDArray[np.int16]) -> Floats:
-    """[row, output] from weights [output, input] and rows [row, input], reading the weights only once."""
-    products = np.empty((len(rows), len(weights)), np.float32)
+def _multiply(weights: NDArray[np.int8], rows: NDArray[np.int16], products: Floats) -> None:
+    """Fill [row, output] from weights [output, input] and rows [row, input], reading each weight once."""
     for output in range(len(weights)):
         for row in range(len(rows)):
             total = np.int32(0)
             for at in range(weights.shape[1]):
                 total = np.int32(total + np.int32(weights[output, at]) * np.int32(rows[row, at]))
             products[row, output] = total
-    return products
 
 
 class _Linear:
@@ -50,7 +48,8 @@ class _Linear:
 
     def __call__(self, rows: Floats) -> Floats:
         units = np.abs(rows).max(axis=1, keepdims=True) / self._largest + 1e-20
-        products = _multiply(self.weights, np.rint(rows / units).astype(np.int16))
+        products = np.empty((len(rows), len(self.weights)), np.float32)
+        _multiply(self.weights, np.rint(rows / units).astype(np.int16), products)
         products *= units
         products *= self.scales
         products += self._bias
