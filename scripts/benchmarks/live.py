@@ -31,12 +31,12 @@ from slu import Example, Meaning, Model
 from slu._resources import resource_folder
 from slu._types import SAMPLE_RATE, Samples
 
-_NOISE_DB = 12
+_NOISE_DB, _QUIETER_DB = 12, 18
 _SLOW_PAUSES = (1.1, 1.8)  # seconds
 _WAKE = Meaning("wake")
 _TYPED_WAKE = "hello computer"
 _TYPED_WORDS = ("speech", "speaker", "signal", "process", "print", "open", "close", "project")
-_WAKE_TRIALS = 60
+_WAKE_TRIALS = 40
 
 
 def _kept(corpora: Corpora, name: str, learn: Callable[[], Model]) -> Path:
@@ -161,7 +161,7 @@ def _wake_up(corpora: Corpora, model: Model, phrases: Sequence[Samples], command
     """Up to half a second lies between the wake phrase and its command."""
     talk = [speech_only(sound_of(example)) for example in corpora.talk]
     rng, calls = np.random.default_rng(0), []
-    for phrase, command in zip(cycle(phrases), commands[:_WAKE_TRIALS]):
+    for phrase, command in zip(cycle(phrases), commands[:: -(-len(commands) // _WAKE_TRIALS)]):
         sound = np.append(
             np.pad(phrase, (0, int(rng.integers(SAMPLE_RATE // 2)))), speech_only(sound_of(command))
         )
@@ -171,11 +171,13 @@ def _wake_up(corpora: Corpora, model: Model, phrases: Sequence[Samples], command
     scenes = {
         "in quiet": in_a_row(calls, gap=4.0),
         f"in babble at {_NOISE_DB} dB": in_a_row(calls, gap=4.0).in_noise(corpora.babble(), _NOISE_DB),
+        f"in babble at {_QUIETER_DB} dB": in_a_row(calls, gap=4.0).in_noise(corpora.babble(), _QUIETER_DB),
         f"over one talker at {_NOISE_DB} dB": in_a_row(calls, gap=4.0).in_noise(radio, _NOISE_DB),
         "straight after talk that is as loud": in_a_row(after_talk, gap=2.0),
     }
     for name, scene in scenes.items():
-        print(f"  {name}: {Tally.of(model, scene, wake=_WAKE.intent, wake_seconds=2)}", flush=True)
+        tally = Tally.of(model, scene, wake=_WAKE.intent, wake_seconds=2)
+        print(f"  {name}: it woke for {tally.woken / tally.turns:.1%}; {tally}", flush=True)
     for name, gap in ("without pauses", 0.0), ("with pauses", 1.5):
         scene, began = in_a_row([(clip, []) for clip in talk], gap), time.process_time()
         wakes = sum(each.understood for each in slu.listen(model, [scene.samples], wake=_WAKE.intent))

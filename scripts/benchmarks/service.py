@@ -192,7 +192,7 @@ def measure_streams(served: Served, model: slu.Model, clips: Sequence[Path], cou
     delays = [delay for stream in answers for _, delay in stream]
     print(f"{count} live streams of {each} commands, beside a client that stalls and sends rubbish")
     print(f"  streams with exactly slu.listen's results: {same} of {count} ({len(delays)} results)")
-    print(f"  from an utterance's end to its result, with the {PAUSE:g} s pause: {spread(delays)}")
+    print(f"  from an utterance's end to its result: {spread(delays)}")
     print(
         f"  the service took {cpu / seconds:.1%} of a core for each stream, and {served.megabytes():.0f} MB"
     )
@@ -217,7 +217,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--clips", type=int, help="use only the first so many; by default all")
-    parser.add_argument("--streams", type=int, default=30)
+    parser.add_argument("--streams", type=int, default=60)
     parser.add_argument("--commands", type=int, default=10, help="in each stream")
     parser.add_argument("--requests", type=int, default=10_000)
     arguments = parser.parse_args()

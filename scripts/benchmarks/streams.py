@@ -92,6 +92,8 @@ class Tally:
     turns: int
     right: int = 0
     """The turns in which just what was meant was understood."""
+    woken: int = 0
+    """The turns in which the wake phrase was understood."""
     wrong_actions: int = 0
     unanswered: int = 0
     """The turns that got no result, not even a refusal."""
@@ -117,6 +119,7 @@ class Tally:
         for turn in scene.turns:
             own = [(result, at) for start, end, result, at in placed if start < turn.end and end > turn.start]
             understood = [(result.meaning, at) for result, at in own if result.understood]
+            tally.woken += any(meaning.intent == options.get("wake") for meaning, _ in understood)
             tally.unanswered += not own
             meant |= {result.start for result, _ in own if result.meaning in turn.meanings}
             if [meaning for meaning, _ in understood] == turn.meanings:

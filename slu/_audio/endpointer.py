@@ -55,13 +55,15 @@ class Endpointer:
     def __init__(self, *, pause: Seconds = PAUSE, longest: Seconds = LONGEST) -> None:
         self.silence: Seconds = 0.0
         """How long the utterance in progress has been silent."""
-        self._pause = max(1, round(pause * FRAME_RATE))
+        self.pause = pause
+        """The silence that ends an utterance. It may be changed at any time."""
         self._longest = int(longest * FRAME_RATE) - STEP // HOP
         self._detector = SpeechDetector()
         self._waiting = np.zeros(0, np.float32)
         self._held: list[Samples] = []  # One array for each frame.
         self._held_from = 0  # In frames, like every position here.
         self._settled = 0  # No new utterance starts before here, whatever later sound suggests.
+        self._ran_on = -1  # Where talk was last cut for its length. The next part starts just there.
         self._open: tuple[int, int] | None = None
 
     @property
@@ -69,16 +71,16 @@ class Endpointer:
         """Whether an utterance is in progress."""
         return self._open is not None
 
-    def so_far(self) -> Utterance:
-        """The utterance in progress, as it would be if it ended now."""
-        assert self._open
-        return self._utterance(*self._open)
+    @property
+    def is_masked(self) -> bool:
+        """Whether other voices may have hidden some soft words of the utterance in progress."""
+        return self._detector.is_masked
 
-    def widened(self) -> Utterance | None:
-        """The same with all the sound since, if other voices may have hidden its soft last words."""
+    def so_far(self, *, with_pause: bool = False) -> Utterance:
+        """The utterance in progress as it would be if it ended now, or with all the sound since."""
         assert self._open
-        now = self._held_from + len(self._held)
-        return self._utterance(self._open[0], now) if self._detector.is_masked else None
+        start, end = self._open
+        return self._utterance(start, self._held_from + len(self._held) if with_pause else end)
 
     def cut(self, moment: Seconds) -> None:
         """Drop the sound before `moment`, which the caller has dealt with. What follows starts afresh."""
@@ -109,17 +111,18 @@ class Endpointer:
 
     def _completed(self, *, at_end: bool) -> Iterator[Utterance]:
         speech, now = self._detector.speech(), self._held_from + len(self._held)
-        self._open = None
+        self._open, pause = None, max(1, round(self.pause * FRAME_RATE))
         while len(speech := speech[speech >= max(self._held_from, self._settled)]):
             silences = np.append(speech[1:], now) - speech - 1
-            pauses = np.flatnonzero(silences >= self._pause)
+            pauses = np.flatnonzero(silences >= pause)
             last = pauses[0] if len(pauses) else len(speech) - 1
-            start = max(self._held_from, int(speech[0]) - _FRAMES_BEFORE)
+            first = self._held_from if self._held_from == self._ran_on else int(speech[0]) - _FRAMES_BEFORE
+            start = max(self._held_from, first)
             end = int(speech[last]) + 1 + min(_FRAMES_AFTER, int(silences[last]))
             if end - start > self._longest:
-                end = self._quietest(start + self._longest // 2, start + self._longest)
+                end = self._ran_on = self._quietest(start + self._longest // 2, start + self._longest)
             elif len(pauses) or at_end:
-                self._settled = int(speech[last]) + self._pause
+                self._settled = int(speech[last]) + pause
             else:
                 self._open, self.silence = (start, end), int(silences[last]) / FRAME_RATE
                 break

@@ -35,8 +35,10 @@ _SYLLABLE_RANGE_DB = 28.0  # Voices this far under the speaker's belong to the b
 _CONSONANT_RANGE_DB = 40.0
 _CONSONANT_FRAMES = 10  # No word reaches further than this from its loud frames.
 _FORGETTING_DB = 2.0 / FRAME_RATE  # So that a quiet speaker is heard soon after a loud one.
-_CROWD_SHARE = 0.8  # of the quietest frames, which are speech only in a crowd
-_OVER_CROWD = (0.6, 0.45)
+_CROWD_RANGE_DB, _CROWD_SHARE = 10.0, 0.3
+"""In a crowd, the quieter half of the frames lies within this range, and this share of it is speech.
+A speaker stands out from the crowd by more than the same range."""
+_OVER_CROWD = (0.55, 0.37)
 """In a crowd, syllables and consonants must be this far on the way from the noise to the loudest speech."""
 _FEWEST_OTHERS, _APART_DB = 20, 4.0
 _OVER_OTHERS_DB = (2.0, -3.0)  # the same two, above the loudest talk in the background
@@ -114,14 +116,15 @@ class SpeechDetector:
         is_voice = is_audible & _widened(self._is_voice, _LAG_FRAMES)
         peak = max(self._speaker_level, loudness[is_voice].max(initial=-np.inf))
         syllable, consonant = peak - _SYLLABLE_RANGE_DB, peak - _CONSONANT_RANGE_DB
-        noise, self.is_masked = floors.max(axis=1), False
-        if self._is_voice[loudness <= np.median(loudness)].mean() > _CROWD_SHARE:
-            syllable = np.maximum(syllable, noise + _OVER_CROWD[0] * (peak - noise))
-            consonant = np.maximum(consonant, noise + _OVER_CROWD[1] * (peak - noise))
-            self.is_masked = True
+        quiet, usual = np.sort(loudness)[[len(loudness) // 10, len(loudness) // 2]]
+        stands_out = usual - quiet < _CROWD_RANGE_DB < peak - usual
+        self.is_masked = bool(stands_out and self._is_voice[loudness <= usual].mean() > _CROWD_SHARE)
+        if self.is_masked:
+            syllable = max(syllable, quiet + _OVER_CROWD[0] * (peak - quiet))
+            consonant = max(consonant, quiet + _OVER_CROWD[1] * (peak - quiet))
         if self.first < self._others_until:
-            syllable = np.maximum(syllable, self._others_level + _OVER_OTHERS_DB[0])
-            consonant = np.maximum(consonant, self._others_level + _OVER_OTHERS_DB[1])
+            syllable = max(syllable, self._others_level + _OVER_OTHERS_DB[0])
+            consonant = max(consonant, self._others_level + _OVER_OTHERS_DB[1])
             self.is_masked = True
         syllables = is_voice & (loudness > syllable)
         syllables = np.append(syllables[1:] & syllables[:-1], False)  # One frame alone is a click.

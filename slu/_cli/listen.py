@@ -11,7 +11,9 @@ from slu._errors import SluError
 
 Device = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="The input's number or part of its name. By default the system's."),
+    typer.Option(
+        metavar="NAME", help="The microphone's number or part of its name. By default, the system's."
+    ),
 ]
 
 
@@ -20,13 +22,19 @@ def listen(
         Path | None, typer.Argument(metavar="MODEL", help="A folder that `slu learn` wrote.")
     ] = None,
     device: Device = None,
-    list_devices: Annotated[bool, typer.Option("--list-devices", help="Show the inputs and stop.")] = False,
-    stdin: Annotated[bool, typer.Option("--stdin", help="Read raw 16 kHz 16-bit mono PCM instead.")] = False,
+    list_devices: Annotated[
+        bool, typer.Option("--list-devices", help="List the microphones and stop.")
+    ] = False,
+    stdin: Annotated[
+        bool, typer.Option("--stdin", help="Read raw 16 kHz 16-bit mono PCM from standard input.")
+    ] = False,
     wake: Annotated[
-        str | None, typer.Option(metavar="INTENT", help="Accept other commands only soon after this one.")
+        str | None,
+        typer.Option(metavar="INTENT", help="The wake phrase. Other commands count only after it."),
     ] = None,
     wake_seconds: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="How long it stays awake. By default 8.")
+        float | None,
+        typer.Option(metavar="SECONDS", help="How long commands count after the wake phrase. By default 8."),
     ] = None,
     push_to_talk: Annotated[
         bool, typer.Option("--push-to-talk", help="Hold Space while you speak, or tap it before and after.")

@@ -27,6 +27,7 @@ from slu._types import Phones, Samples
 _FEWEST_PATHS = 2
 _SPEECH_SCORE = -1.0  # A frame is speech if a pause scores less than this in it.
 _FITTING = -3.5  # for each frame of speech; other talk gets about -6
+_WORD_FRAMES = 6
 _PLAUSIBLE = 0.05
 
 
@@ -39,7 +40,7 @@ class Outlook(NamedTuple):
     lead: float = -math.inf
     """How far that sentence's score is ahead of the best path that has more to say."""
     lead_over_longer: float = -math.inf
-    """The same, leaving out the paths that are only slower to say its last word."""
+    """The same, for the paths that may go on to another meaning."""
     is_start: bool = False
     """Whether the speech sounds like the start of some sentence, and not like other talk."""
 
@@ -88,13 +89,15 @@ class AdaptedDecoder:
         scored, decoding = self.scorer(frames), self._search.start()
         decoding.advance(scored)
         score, begun = decoding.unfinished()
-        fit = score / max(int(np.sum(scored.scores[:, PAUSE] < _SPEECH_SCORE)), 1)
+        spoken = int(np.sum(scored.scores[:, PAUSE] < _SPEECH_SCORE))
         # A word that was only typed never fits as well, and the confidence allows for that.
-        is_start = fit > _FITTING or (begun is not None and self.judge.chance(begun) > _PLAUSIBLE)
+        is_start = spoken >= _WORD_FRAMES and (
+            score > _FITTING * spoken or (begun is not None and self.judge.chance(begun) > _PLAUSIBLE)
+        )
         if not (whole := decoding.best()):
             return Outlook(is_start=is_start)
         best = whole[0]
-        longer, _ = decoding.unfinished(without=best.words[-1].move.arc)
+        longer = decoding.longer_rival()
         text = " ".join(word.move.arc.word or "" for word in best.words)
         return Outlook(best.meaning, text, best.score - score, best.score - longer, is_start)
 
@@ -125,6 +128,10 @@ class AdaptedDecoder:
     def paths(self, scored: ScoredFrames, count: int = 1) -> list[Path]:
         """The best path and its rivals. Any of them may be a refusal."""
         return self._search(scored, max(count, _FEWEST_PATHS), wide=count > 1)
+
+    def prepare(self) -> None:
+        """Build now what the first refusal would have to wait for."""
+        self._incomplete.start()
 
     @cached_property
     def _incomplete(self) -> Search:

@@ -97,11 +97,12 @@ class Beam:
         """The paths that are complete after the frames so far, the best first."""
         return self.hypotheses(self._space.final)
 
-    def ranked(self) -> Iterator[tuple[int, float]]:
-        """Each cell that holds a token and that token's score, the best first."""
+    def ranked(self) -> Iterator[tuple[int, float, int]]:
+        """Each active cell, with the score and the hash of meaning of its best token. The best is first."""
         cells = self._tokens.active[self.frames % 2, : self._held]
-        scores = self._tokens.scores[self.frames % 2, cells, 0]
-        return ((int(cells[place]), float(scores[place])) for place in np.argsort(-scores))
+        scores, fields = self._tokens.scores[self.frames % 2], self._tokens.fields[self.frames % 2]
+        for cell in cells[np.argsort(-scores[cells, 0])].tolist():
+            yield cell, float(scores[cell, 0]), int(fields[cell, 0, _SENSE])
 
     def hypotheses(self, cell: int) -> list[Hypothesis]:
         """The paths that have reached a cell. A word that has not ended yet is left out."""

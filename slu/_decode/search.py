@@ -1,7 +1,8 @@
 """The beam search over a grammar's graph, for sound: its words, its fillers, and the paths that it finds."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -153,15 +154,19 @@ class Search:
         decoding.advance(scored)
         return decoding.best() or ([] if wide else self(scored, count, wide=True))
 
-    def goes_on(self, cell: int, without: Arc | None, states: int = _SYLLABLE_STATES) -> bool:
-        """Whether a token in this cell can say another word, or so many more states of its own word."""
+    def ways_on(self, cell: int, states: int = _SYLLABLE_STATES) -> Iterator[int | None]:
+        """What a token in this cell may yet add to its meaning, as a hash; None if it could be anything.
+
+        Only the ways count that say another word, or so many more states of the token's own word.
+        """
         space = self.space
-        exits = space.exits[space.exit_bounds[cell] : space.exit_bounds[cell + 1]]
-        children = space.children[space.child_bounds[cell] : space.child_bounds[cell + 1]]
-        return any(
-            move.arc.target in self._before_words or (move.phones and states <= 0 and move.arc != without)
-            for move in map(self.moves.__getitem__, exits)
-        ) or any(self.goes_on(child, without, states - 1) for child in children)
+        for number in space.exits[space.exit_bounds[cell] : space.exit_bounds[cell + 1]]:
+            arc, phones, _ = self.moves[number]
+            if arc.target in self._endings and (arc.target in self._before_words or (phones and states <= 0)):
+                rest = self._endings[arc.target]
+                yield None if rest is None else int(space.senses[number]) + rest
+        for child in space.children[space.child_bounds[cell] : space.child_bounds[cell + 1]]:
+            yield from self.ways_on(child, states - 1)
 
     @cached_property
     def _before_words(self) -> set[int]:
@@ -171,6 +176,23 @@ class Search:
             if move.arc.target in nodes:
                 nodes.add(move.arc.source)
         return nodes
+
+    @cached_property
+    def _endings(self) -> dict[int, int | None]:
+        """For each node, the hash of what the rest of a sentence means, or None if that varies."""
+        entering = defaultdict(set)
+        for move, sense in zip(self.moves, self.space.senses.tolist(), strict=True):
+            entering[move.arc.target].add((move.arc.source, sense))
+        endings: dict[int, int | None] = {self.space.final: 0}
+        changed = [self.space.final]
+        while changed:
+            node = changed.pop()
+            for source, sense in entering[node]:
+                own = None if (rest := endings[node]) is None else sense + rest
+                if source not in endings or endings[source] not in (None, own):
+                    endings[source] = None if source in endings else own
+                    changed.append(source)
+        return endings
 
 
 class Decoding:
@@ -193,15 +215,20 @@ class Decoding:
         """The sentences that are complete after the frames so far, the best first."""
         return self._paths(self._beam.best())
 
-    def unfinished(self, without: Arc | None = None) -> tuple[float, Path | None]:
-        """The score of the best path that has more to say, and its whole words so far, if it has any.
-
-        A path that has only the rest of the word `without` to say does not count.
-        """
-        for cell, score in self._beam.ranked():
-            if self._search.goes_on(cell, without):
+    def unfinished(self) -> tuple[float, Path | None]:
+        """The score of the best path that has more to say, and its whole words so far, if it has any."""
+        for cell, score, _ in self._beam.ranked():
+            for _ in self._search.ways_on(cell):
                 return score, next(iter(self._paths(self._beam.hypotheses(cell))), None)
         return -math.inf, None
+
+    def longer_rival(self) -> float:
+        """The score of the best path that has more to say, and may then mean something else than `best`."""
+        whole = next(sense for cell, _, sense in self._beam.ranked() if cell == self._search.space.final)
+        for cell, score, sense in self._beam.ranked():
+            if any(rest != whole - sense for rest in self._search.ways_on(cell)):
+                return score
+        return -math.inf
 
     def _paths(self, hypotheses: Sequence[Hypothesis]) -> list[Path]:
         if not self._scored:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import TypeAlias
 
 from slu._corpus.checks import check_meaning
@@ -78,7 +79,9 @@ class Choice:
 
 
 def check_min_confidence(min_confidence: float | None) -> None:
-    if min_confidence is not None and not 0 <= min_confidence <= 1:
+    if min_confidence is not None and not (
+        isinstance(min_confidence, Real) and 0 <= float(min_confidence) <= 1
+    ):
         raise SluError(f"the minimum confidence must be from 0 to 1, not {min_confidence}")
 
 

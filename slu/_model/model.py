@@ -169,7 +169,8 @@ class Model:
     def stream(self, rate: float = SAMPLE_RATE, **options: Any) -> Any:
         """Listen to sound that is pushed in: `feed(samples)` and `end()` each return a list of events.
 
-        The `options` are those of `slu.listen`, but for `blocks` and `device`.
+        `rate` is the number of samples in a second. The `options` are those of `slu.listen`, except `blocks`
+        and `device`.
         """
         return import_module("slu._apps.live.stream").Stream(self, rate, **options)
 

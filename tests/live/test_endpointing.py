@@ -1,12 +1,14 @@
 """When a stream answers, and its wake phrase. All the speech is synthetic."""
 
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from voices import RATE, recorded, say
 
 import slu
+from slu._audio.audio import load_audio
 
 pytestmark = pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs Debian's espeak-ng")
 
@@ -16,8 +18,11 @@ intents:
   "yes": ["yes"]
   door: [open the door]
   garage: [open the door of the garage]
-  light: ["switch the light {state}"]
+  light: ["switch the light {state} [right now]"]
+  "no": ["no"]
+  call: ["call {contact}"]
 lists:
+  contact: [Anna]
   state: ["on", "off"]
 """
 TALK = "the weather was fine all week and we walked along the river to the old mill"
@@ -56,7 +61,7 @@ def intents(found):
 @pytest.mark.parametrize(
     ("text", "intent", "wait"),
     [
-        ("switch the light off", "light", 0.25),  # It cannot go on.
+        ("switch the light off", "light", 0.25),  # No further word could change its meaning.
         ("yes", "yes", 0.25),
         ("open the door", "door", 1.0),  # It is the start of another command.
         ("switch the light", None, 2.5),
@@ -90,6 +95,28 @@ def test_a_speaker_whose_takes_have_long_pauses_is_given_longer(tmp_path):
     model = slu.Model.load(tmp_path / "model")
     assert intents(answers(model, spoken("help|me up", 1, pause=2.2))) == ["up"]
     assert intents(answers(model, spoken("help", 1))) == ["help"]
+
+
+@pytest.mark.parametrize("word", ["up", "yeah", "sure"])
+def test_a_very_short_word_gives_a_result(kiosk, word):
+    assert len(answers(kiosk, load_audio(Path(__file__).parents[1] / "words" / "clips" / f"{word}.ogg"))) == 1
+
+
+def test_a_dialogue(kiosk):
+    stream = kiosk.stream(RATE)
+
+    def hear(text):
+        events = stream.feed(np.pad(say(text), (0, 3 * RATE)))
+        [result] = [event.result for event in events if event.kind == "result"]
+        return result.meaning
+
+    assert hear("call Christopher Robinson") is None
+    stream.model = kiosk.with_values({"contact": ["Christopher Robinson", "Maria"]})
+    assert hear("call Christopher Robinson") == slu.Meaning("call", {"contact": "Christopher Robinson"})
+    stream.intents = ["yes", "no"]
+    assert [hear("switch the light off"), hear("yes")] == [None, slu.Meaning("yes")]
+    with pytest.raises(slu.SluError, match="has no value 'Anna'"):
+        stream.values = {"contact": ["Anna"]}
 
 
 def test_a_whisper_gives_a_result(kiosk):

@@ -1,5 +1,9 @@
 """`model.stream`."""
 
+import gc
+import tracemalloc
+import weakref
+
 import numpy as np
 import pytest
 
@@ -46,3 +50,40 @@ def test_a_bad_block_is_refused_and_the_stream_goes_on(model, block):
     assert events_of(stream, [b"", np.zeros(9000)]) == []
     with pytest.raises(slu.SluError, match="has ended"):
         stream.feed(np.zeros(10))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"rate": "fast"}, "sample rate"),
+        ({"wakeword": "stop"}, "no option 'wakeword'"),
+        ({"intents": 3}, "intents"),
+    ],
+)
+def test_a_bad_option_gets_a_clear_error(model, options, message):
+    with pytest.raises(slu.SluError, match=message):
+        model.stream(**options)
+
+
+def test_memory_does_not_grow_with_the_stream(model, speech):
+    stream, samples = model.stream(wake="stop"), speech.stream(None, "stop", "light", 3)
+
+    def held_after(repeats):
+        for _ in range(repeats):
+            assert stream.feed(samples)
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        before = held_after(2)
+        assert held_after(4) - before < samples.nbytes
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_model_that_was_replaced_is_not_kept_alive(model):
+    stream = model.with_values({"room": ["attic"]}).stream(wake="stop")
+    old, stream.model = weakref.ref(stream.model), model
+    gc.collect()
+    assert old() is None

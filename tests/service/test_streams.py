@@ -38,6 +38,12 @@ def test_messages_change_what_is_allowed_and_bad_ones_change_nothing(demo, pcm):
     assert not demo.heard
 
 
+def test_events_are_sent_only_if_asked_for_and_an_interim_reading_never_acts(demo, pcm):
+    speech, interim, result = answers(demo, [pcm(0), END], "events=true")
+    assert speech == {"event": "speech"} and interim == {"event": "interim", "so_far": result}
+    assert result["intent"] == "play" and len(demo.heard) == 1
+
+
 def test_a_value_that_is_not_allowed_gives_a_partial_result(demo, pcm):
     messages = [pcm(2), '{"values": {"room": ["office"]}}', pcm(2), END]
     free, barred = answers(demo, messages, "alternatives=2")

@@ -109,8 +109,8 @@ def test_a_fallback_that_cannot_work_is_refused_at_the_start(start, home_model, 
 
 
 def test_the_parse_is_done_before_the_stream_ends(wyoming, pcm, monkeypatch, until):
-    running, parse, parsed = wyoming(), Model.parse, []
-    monkeypatch.setattr(Model, "parse", lambda *a, **k: parsed.append(parse(*a, **k)) or parsed[-1])
+    running, parse, parsed = wyoming(), Model.parse_all, []
+    monkeypatch.setattr(Model, "parse_all", lambda *a, **k: parsed.append(parse(*a, **k)) or parsed[-1])
     text = transcript(running, *spoken(pcm(1, 0.7)), lambda: until(lambda: parsed))
     assert text.startswith("blinds") and len(parsed) == 1
 

@@ -29,11 +29,10 @@ from slu._corpus.limits import LONGEST_CLIP
 from slu._errors import ConflictError, SluError
 from slu._example import Example
 from slu._meaning import Meaning
-from slu._model.model import Model
 from slu._types import SAMPLE_RATE, Samples
 
-_Stage = Literal["interim", "result", "transcript"]
-"""The page asks for a reading of the speech so far, then for the result, and last for the slow transcript."""
+_Stage = Literal["result", "transcript"]
+"""The page asks for the result first, and then for the slow transcript."""
 
 _ALTERNATIVES = 3
 _UNFIT = 422
@@ -82,13 +81,6 @@ def add_sound_routes(router: APIRouter, service: ConsoleService) -> None:
 
     def parse(upload: Path, stage: _Stage) -> dict[str, Any]:
         model, options = service.holder.require(), service.holder.options
-        if stage == "interim":
-            # The word model is too slow to be asked several times a second.
-            quick = service.workbook.remembered(
-                "quick", lambda: Model(replace(model._parts, word_model=None)), model
-            )
-            samples = samples_in(upload, service.limits.utterance)
-            return shown_result(quick.parse(samples, SAMPLE_RATE, **options.for_audio()))
         options = replace(options, alternatives=_ALTERNATIVES)
         text, speech, _ = _utterance_in(upload, service)
         if speech is None:

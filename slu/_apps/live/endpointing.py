@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
+from slu._apps.live.parse_options import once_per_model
 from slu._audio.endpointer import PAUSE
 from slu._decode.adapted import Outlook
 from slu._errors import SluError
@@ -77,7 +77,7 @@ def unless_broken_off(outlook: Outlook, results: list[Result]) -> list[Result]:
     return results
 
 
-@lru_cache(maxsize=4)
+@once_per_model
 def _usual_pause(model: Model) -> Seconds:
     """That of the slowest speaker who taught the model."""
     parts, pauses = model._parts, defaultdict(list)

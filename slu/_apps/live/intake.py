@@ -22,6 +22,8 @@ _NOTHING = np.zeros(0, np.float32)
 
 
 class Intake:
+    """`width` and `channels` describe the blocks that come as bytes."""
+
     def __init__(self, rate: float, width: int = 2, channels: int = 1) -> None:
         to_samples([], rate)  # Refuses a bad rate.
         self._width, self._channels = width, channels

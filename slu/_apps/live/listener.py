@@ -18,10 +18,12 @@ from slu._model.splitting import placed
 from slu._result import Result
 from slu._types import SAMPLE_RATE, Samples, Seconds
 
-_PAUSES = (0.1, 10.0)
+LONGEST_PAUSE: Seconds = 10.0
+
+_PAUSES = (0.1, LONGEST_PAUSE)
 _WAKE_TIMES = (0.5, 3600.0)
-_HEAD_START: Seconds = 0.5
-"""Speech that seems to be no command is parsed this long before its pause is over, to be ready in time."""
+_SECOND_LOOK: Seconds = 0.5
+"""Speech that seems to be no whole command is parsed only after this much silence, since that is slow."""
 _SHORTEST_TALK: Seconds = 0.5  # With less sound than this beside a wake phrase, nothing else was said.
 
 
@@ -67,18 +69,23 @@ class Listener:
         if wake is not None:
             self.gate = WakeGate(wake, _checked_seconds("the time awake", wake_seconds, _WAKE_TIMES))
         self.change(model, options or ParseOptions())
-        # The listener itself ends an utterance, before the endpointer would.
-        self.cutter = PushToTalk(was_pressed) if was_pressed else Endpointer(pause=2 * _PAUSES[1])
+        self.cutter = PushToTalk(was_pressed) if was_pressed else Endpointer()
         self._sample_count = 0
         self._is_announced = False
+        self._longest_wait: Seconds = 0.0  # in the utterance in progress
         self._paused: _Pause | None = None
 
     def change(self, model: Model, options: ParseOptions) -> None:
         """Use these for every utterance that is not yet answered. If they are refused, the old ones stay."""
+        if not isinstance(model, Model):
+            raise SluError(
+                f"listening needs a model, as `slu.Model.load` gives, not a {type(model).__name__}"
+            )
         if self.gate and self.gate.intent not in model.intents:
             intents = ", ".join(model.intents)
             raise SluError(f"the wake phrase must be one of {intents}, not {self.gate.intent!r}")
         options.rehearse(model)
+        Patience.of(model, self._pause)  # This and the spotter are slow only the first time.
         if self.gate:
             spotter_of(model, self.gate.intent)
         self.model, self.options = model, options
@@ -94,11 +101,11 @@ class Listener:
     def results(self, stream: Iterable[Samples]) -> Generator[Result, None, None]:
         try:
             for block in stream:
-                yield from _results(self.feed(block))
+                yield from results_of(self.feed(block))
         except SluError:
-            yield from _results(self.finish())  # The last words before a device vanished.
+            yield from results_of(self.finish())  # The last words before a device vanished.
             raise
-        yield from _results(self.finish())
+        yield from results_of(self.finish())
 
     def feed(self, block: Samples) -> Iterator[Event]:
         """A block is heard in steps, so that long blocks give the same events as short ones."""
@@ -119,11 +126,13 @@ class Listener:
         """Look at the utterance in progress."""
         cutter = self.cutter
         if not cutter.hearing_speech:
-            self._is_announced = False
+            self._is_announced, self._longest_wait = False, 0.0
             return
         yield from self._announce()
         if not isinstance(cutter, Endpointer):
             return
+        # The endpointer splits only at the pauses that it finds in hindsight, as it may among other voices.
+        cutter.pause = max(self._longest_wait, Patience.of(self.model, self._pause).pause) + MARGIN
         if cutter.silence >= min(MARGIN, self._pause or MARGIN):
             yield from self._in_pause(cutter)
         elif self.gate and self.now > max(self.gate.open_until, self.gate.searched_until + STRIDE):
@@ -147,11 +156,17 @@ class Listener:
             decoders = self.options.applied_to(self.model)._decoders
             outlook = decoders.outlook(utterance.samples) if self._is_worth_parsing(utterance) else Outlook()
             self._paused = _Pause(self._key(utterance), outlook)
-            is_wake_alone = self.gate and outlook.meaning and outlook.meaning.intent == self.gate.intent
-            if not (is_awake or is_wake_alone) and (yield from self._wake_in(utterance)):
+            # A wake phrase that stands alone in quiet is parsed whole, with any "please" after it.
+            intent = outlook.meaning and not endpointer.is_masked and outlook.meaning.intent
+            if (
+                not is_awake
+                and self.gate
+                and intent != self.gate.intent
+                and (yield from self._wake_in(utterance))
+            ):
                 return
         paused = self._paused
-        is_due = may_be_whole(paused.outlook) or endpointer.silence >= patience.pause - _HEAD_START
+        is_due = may_be_whole(paused.outlook) or endpointer.silence >= min(_SECOND_LOOK, patience.pause / 2)
         if paused.results is None and is_due:
             paused.results = unless_broken_off(paused.outlook, self._parse(utterance))
             if not self._is_obeyed(paused.results[0]) and (yield from self._wake_in(utterance)):
@@ -160,8 +175,9 @@ class Listener:
             yield from (Event("interim", gate.admit(each) if gate else each) for each in paused.results)
         wait = patience.wait_for(paused.outlook, paused.results)
         if endpointer.silence < wait:
+            self._longest_wait = max(self._longest_wait, wait)
             return
-        wider = endpointer.widened() if wait and is_awake else None
+        wider = endpointer.so_far(with_pause=True) if wait and is_awake and endpointer.is_masked else None
         if wider and (results := self._parse(wider))[0].understood:
             endpointer.cut(wider.end)
             yield from self._give(results, wider)
@@ -202,7 +218,7 @@ class Listener:
 
     def _give(self, results: list[Result], utterance: Utterance) -> Iterator[Event]:
         yield from self._announce()
-        self._is_announced, self._paused = False, None
+        self._is_announced, self._paused, self._longest_wait = False, None, 0.0
         settings = self.model, self.options
         for result in results:
             part = _part(utterance, result)
@@ -250,5 +266,5 @@ def _ignored(talk: Utterance) -> Result:
     return placed(Result(confidence=0.0), talk.start, talk.end)
 
 
-def _results(events: Iterable[Event]) -> Iterator[Result]:
+def results_of(events: Iterable[Event]) -> Iterator[Result]:
     return (event.result for event in events if event.result and event.kind == "result")

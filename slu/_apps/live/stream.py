@@ -1,7 +1,7 @@
 """The two public faces of a listener: `Model.stream` takes pushed sound, and `slu.listen` pulls it."""
 
 from collections.abc import Generator, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from slu._apps.live.devices import find_device
@@ -33,8 +33,6 @@ class _Controls:
 
     @model.setter
     def model(self, model: Model) -> None:
-        if not isinstance(model, Model):
-            raise SluError(f"a stream's model must be an slu.Model, not {type(model).__name__}")
         self._listener.change(model, self._listener.options)
 
     @property
@@ -152,5 +150,9 @@ def _listener(
     values: Mapping[str, Iterable[Value]] | None = None,
     **others: Any,
 ) -> Listener:
+    if unknown := sorted(others.keys() - {each.name for each in fields(ParseOptions)}):
+        raise SluError(
+            f"a stream has no option {unknown[0]!r}; it takes those of `slu.listen`, except blocks and device"
+        )
     options = ParseOptions(intents=listed_intents(intents), values=listed_values(values), **others)
     return Listener(model, options, pause=pause, wake=wake, wake_seconds=wake_seconds)

@@ -2,11 +2,10 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 import numpy as np
 
-from slu._apps.live.parse_options import ParseOptions
+from slu._apps.live.parse_options import ParseOptions, once_per_model
 from slu._audio.endpointer import Utterance
 from slu._decode.decoder import THRESHOLD
 from slu._decode.spotting import Spotter
@@ -79,7 +78,7 @@ class WakeGate:
         return replace(result, confidence=round(confidence, 4)) if confidence >= least else None
 
 
-@lru_cache(maxsize=4)
+@once_per_model
 def spotter_of(model: Model, intent: str) -> Spotter | None:
     """None if the intent needs slots. It is then heard only between pauses."""
     phrase = restrict_to_meaning(model._decoders.vocabulary.graph, Meaning(intent))

@@ -84,7 +84,6 @@ class WyomingServer:
         except (OSError, EOFError):
             pass  # The client has gone or stalled.
         finally:
-            session.forget_audio()
             self._clients.pop(writer, None)
             writer.transport.abort()
 

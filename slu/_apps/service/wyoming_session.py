@@ -37,19 +37,14 @@ class Session:
         if Transcribe.is_type(event.type):
             self._language = event.data.get("language") if isinstance(event.data, dict) else None
         elif AudioStart.is_type(event.type):
-            self.forget_audio()
+            self._utterance = None
         elif AudioChunk.is_type(event.type):
             await self._add(_format_of(event), event.payload or b"")
         elif AudioStop.is_type(event.type):
             text = await self._utterance.finish(self._fallback, self._language) if self._utterance else ""
-            self.forget_audio()
+            self._utterance = None
             return Transcript(text=text).event()
         return None
-
-    def forget_audio(self) -> None:
-        if self._utterance:
-            self._utterance.abandon()
-        self._utterance = None
 
     async def _add(self, form: AudioFormat, pcm: bytes) -> None:
         limits = self._service.limits

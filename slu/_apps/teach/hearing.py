@@ -50,7 +50,7 @@ def trim_take(samples: Samples) -> Attempt:
         return Attempt(speech.samples, _fault(speech, ran_on=end - start > LONGEST))
     if peak_level(samples) < _FAINT_DB or len(samples) < _SHORTEST:
         return Attempt(None, _SILENT, muted=peak_level(samples) <= MUTED_DB)
-    return Attempt(samples, "without a clear voice. A whisper can be taught, but may be missed in live use.")
+    return Attempt(samples, "without a clear voice. It can be taught, but may be missed in live use.")
 
 
 def _fault(utterance: Utterance, *, ran_on: bool) -> str | None:

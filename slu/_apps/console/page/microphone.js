@@ -1,6 +1,7 @@
 // The microphone is open only while a take is being recorded, or hands-free recording goes on.
 
 import { h } from "./dom.js";
+import { followSpeech } from "./interim.js";
 import { stopPlaying } from "./player.js";
 import { preferences, redraw } from "./store.js";
 import { Utterance } from "./utterance.js";
@@ -8,7 +9,6 @@ import { icon } from "./widgets.js";
 
 const METER_BARS = 48;
 const METER_RANGE_DB = 55;
-const INTERIM_FRAMES = 20;
 const BEEP_SECONDS = 0.07;
 const BEEP_DECAY_SECONDS = 0.18;
 
@@ -61,11 +61,11 @@ function loadRecorder() {
 
 /**
  * Call `onSound` with each utterance, for as long as it resolves to true.
- * While somebody speaks, `onSoundSoFar` gets the unfinished utterance now and then.
+ * Whenever the speaker pauses, `onMeaningSoFar` gets what the model makes of it.
  */
-export async function listen(onSound, onSoundSoFar = null) {
+export async function listen(onSound, onMeaningSoFar = null) {
   if (session) return;
-  const own = (session = { finish: null, isLast: false, stream: null, onFrame: null, onSoundSoFar });
+  const own = (session = { finish: null, isLast: false, stream: null, onFrame: null, onMeaningSoFar });
   stopPlaying();
   microphone.problem = null;
   enter("opening");
@@ -147,6 +147,7 @@ async function hear(own) {
   if (session !== own) return null;
   const utterance = new Utterance(preferences.pause);
   const [track] = own.stream.getTracks();
+  const follower = own.onMeaningSoFar && followSpeech(context.sampleRate, own.onMeaningSoFar);
   const isWanted = await new Promise((resolve, reject) => {
     own.finish = resolve;
     track.onended = () => reject(failure("Unplugged"));
@@ -156,10 +157,12 @@ async function hear(own) {
       enter(utterance.speech ? "hearing" : "listening");
       showLevels(utterance.levels.slice(-METER_BARS));
       if (utterance.isOver) resolve(true);
-      else if (utterance.speech && utterance.frames.length % INTERIM_FRAMES === 0)
-        own.onSoundSoFar?.(utterance.wave(context.sampleRate));
+      else follower?.send(frame);
     };
-  }).finally(() => (own.finish = own.onFrame = null));
+  }).finally(() => {
+    own.finish = own.onFrame = null;
+    follower?.close();
+  });
   if (!isWanted) return null;
   if (utterance.isDead) throw failure("Muted");
   if (!utterance.speech && !own.isLast) throw failure("Silent");

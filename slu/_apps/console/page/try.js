@@ -12,8 +12,8 @@ import { bar, button, fileButton, heading, icon, noModelCard, percent, textInput
 
 /** {sound, url, text, version, result, problem, transcript, correction: {meaning, renames, id, undo, isLearned}} */
 let trial = null;
-/** The reading of the speech so far: {meaning, isAsking}. It is only ever shown. */
-let interim = {};
+/** The meaning of the speech so far. It is only ever shown. */
+let interim = null;
 
 // The last sound is heard again by each new model, so that a correction can be seen to work.
 watch(() => {
@@ -36,14 +36,8 @@ function beginTyped(event) {
 }
 
 function beginSpoken() {
-  const own = (interim = {});
-  listen(begin, async (sound) => {
-    if (own.isAsking || !store.state.model) return;
-    own.isAsking = true;
-    const result = await call("POST", "try", { query: { stage: "interim" }, body: sound }).catch(() => null);
-    Object.assign(own, { isAsking: false, meaning: result?.meaning ?? result?.partial?.meaning ?? own.meaning });
-    redraw();
-  });
+  interim = null;
+  listen(begin, store.state.model && ((meaning) => ((interim = meaning), redraw())));
 }
 
 async function parse(own) {
@@ -114,7 +108,7 @@ export function tryView() {
       h(
         "p.interim",
         { "aria-hidden": "true" },
-        microphone.phase === "hearing" && interim.meaning && ["So far: ", meaningView(interim.meaning)],
+        microphone.phase === "hearing" && interim && ["So far: ", meaningView(interim)],
       ),
       h(
         "form.add",
