@@ -74,6 +74,12 @@ def words(corpora: Corpora) -> None:
         _compare(f"Half of them in {noise.__name__} noise at {_NOISE_DB} dB", model, scene)
     whispers = [(whispered(sound), meanings) for sound, meanings in clips[::2]]
     _compare("Half of them as synthetic whispers", model, in_a_row(whispers))
+    loaded, talk = Model.load(model), in_a_row(_clips([replace(each, meanings=()) for each in corpora.talk]))
+    files = sum(loaded.parse(talk.clip(turn), SAMPLE_RATE).understood for turn in talk.turns)
+    streamed = sum(result.understood for result in slu.listen(loaded, [talk.samples]))
+    print(
+        f"Of {len(talk.turns)} clips of other talk, {files} were obeyed as files and {streamed} in a stream"
+    )
 
 
 def slow(corpora: Corpora) -> None:

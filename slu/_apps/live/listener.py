@@ -13,6 +13,7 @@ from slu._apps.live.wake import STRIDE, WAKE_SECONDS, WINDOW, WakeGate, spotter_
 from slu._audio.endpointer import LONGEST, MARGIN, STEP, Endpointer, Utterance
 from slu._decode.adapted import Outlook
 from slu._errors import SluError
+from slu._meaning import Meaning
 from slu._model.model import Model
 from slu._model.splitting import placed
 from slu._result import Result
@@ -156,14 +157,7 @@ class Listener:
             decoders = self.options.applied_to(self.model)._decoders
             outlook = decoders.outlook(utterance.samples) if self._is_worth_parsing(utterance) else Outlook()
             self._paused = _Pause(self._key(utterance), outlook)
-            # A wake phrase that stands alone in quiet is parsed whole, with any "please" after it.
-            intent = outlook.meaning and not endpointer.is_masked and outlook.meaning.intent
-            if (
-                not is_awake
-                and self.gate
-                and intent != self.gate.intent
-                and (yield from self._wake_in(utterance))
-            ):
+            if not is_awake and not self._is_wake_alone(outlook) and (yield from self._wake_in(utterance)):
                 return
         paused = self._paused
         is_due = may_be_whole(paused.outlook) or endpointer.silence >= min(_SECOND_LOOK, patience.pause / 2)
@@ -177,6 +171,7 @@ class Listener:
         if endpointer.silence < wait:
             self._longest_wait = max(self._longest_wait, wait)
             return
+        # Other voices may have hidden its soft last words, so the sound of the pause is parsed too.
         wider = endpointer.so_far(with_pause=True) if wait and is_awake and endpointer.is_masked else None
         if wider and (results := self._parse(wider))[0].understood:
             endpointer.cut(wider.end)
@@ -193,6 +188,11 @@ class Listener:
             yield from self._give(results, utterance)
         elif utterance.end - phrase.end > _SHORTEST_TALK:
             yield from self._answer(utterance.between(phrase.end, utterance.end))
+
+    def _is_wake_alone(self, outlook: Outlook) -> bool:
+        """If so, it is parsed whole, with any "please". Among other voices, that could hide a command."""
+        is_masked = isinstance(self.cutter, Endpointer) and self.cutter.is_masked
+        return self.gate is not None and outlook.meaning == Meaning(self.gate.intent) and not is_masked
 
     def _is_obeyed(self, result: Result) -> bool:
         return (copy(self.gate).admit(result) if self.gate else result).understood
