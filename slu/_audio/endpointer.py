@@ -110,7 +110,7 @@ class Endpointer:
         self._held.extend(samples.reshape(-1, HOP))
 
     def _completed(self, *, at_end: bool) -> Iterator[Utterance]:
-        speech, now = self._detector.speech(), self._held_from + len(self._held)
+        speech, now = self._detector.speech(since=self._held_from), self._held_from + len(self._held)
         self._open, pause = None, max(1, round(self.pause * FRAME_RATE))
         while len(speech := speech[speech >= max(self._held_from, self._settled)]):
             silences = np.append(speech[1:], now) - speech - 1

@@ -107,9 +107,9 @@ class SpeechDetector:
         ):
             self._others_level, self._others_until = float(others.max()), until
 
-    def speech(self) -> NDArray[np.intp]:
-        """The frames that hold the speaker's speech, counted from the start of the stream."""
-        if not self._is_voice.any():
+    def speech(self, since: int) -> NDArray[np.intp]:
+        """The frames from `since` on that hold the speaker's speech, counted from the stream's start."""
+        if not self._is_voice[max(since - self.first - _LAG_FRAMES - _MASKED_FRAMES, 0) :].any():
             return np.zeros(0, np.intp)
         loudness, floors = self.loudness, np.maximum(self._floors, self._levels.min(axis=0))
         is_audible = (self._levels - floors).max(axis=1) > _AUDIBLE_DB
@@ -129,7 +129,8 @@ class SpeechDetector:
         syllables = is_voice & (loudness > syllable)
         syllables = np.append(syllables[1:] & syllables[:-1], False)  # One frame alone is a click.
         heard = is_voice & (loudness > consonant) & _widened(syllables, _CONSONANT_FRAMES)
-        return self.first + np.flatnonzero(_widened(heard, _MASKED_FRAMES * self.is_masked))
+        frames = self.first + np.flatnonzero(_widened(heard, _MASKED_FRAMES) if self.is_masked else heard)
+        return frames[frames >= since]
 
     def forget_before(self, frame: int) -> None:
         """Drop old frames, except those that the noise floor still needs."""
