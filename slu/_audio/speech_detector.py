@@ -28,8 +28,8 @@ _NOISE_FRAMES = 62  # Speech always dips within two seconds. Whatever does not i
 _AUDIBLE_DB = 6.0  # Steady noise wanders about 5 dB above its own minimum.
 _WAKING_DB, _RESTING_FRAMES = 8.0, 10
 """Silero rests after this many frames of quiet, and then starts afresh. Long quiet would make it deaf."""
-_SPEECH = 0.35
-_CLEAR_DB = 15.0
+_SPEECH = 0.35  # Silero's least probability of speech
+_CLEAR_DB = 15.0  # A loud frame is this far above the noise, and this near to the peak.
 _LAG_FRAMES = 3  # Silero notices speech this long after it starts.
 _SYLLABLE_RANGE_DB = 28.0  # Voices this far under the speaker's belong to the background.
 _CONSONANT_RANGE_DB = 40.0
@@ -41,6 +41,7 @@ A speaker stands out from the crowd by more than the same range."""
 _OVER_CROWD = (0.55, 0.37)
 """In a crowd, syllables and consonants must be this far on the way from the noise to the loudest speech."""
 _FEWEST_OTHERS, _APART_DB = 20, 4.0
+_OWN_RANGE_DB = 11.0  # People call a wake phrase more loudly than they say the command.
 _OVER_OTHERS_DB = (2.0, -3.0)  # the same two, above the loudest talk in the background
 _MASKED_FRAMES = 3  # Other voices hide this much of the soft edges of a word.
 
@@ -100,12 +101,10 @@ class SpeechDetector:
         """These frames are the speaker's. If the talk before them was clearly quieter, then talk at that
         level is background until the frame `until`."""
         start, end = max(start - self.first, 0), max(end - self.first, 0)
-        others = self.loudness[:start][self._is_voice[:start]]
-        if (
-            len(others) >= _FEWEST_OTHERS
-            and others.max() < self.loudness[start:end].max(initial=-np.inf) - _APART_DB
-        ):
-            self._others_level, self._others_until = float(others.max()), until
+        others = self.loudness[:start][self._is_voice[:start]][-_NOISE_FRAMES:]
+        own = self.loudness[start:end].max(initial=-np.inf)
+        if len(others) >= _FEWEST_OTHERS and others.max() < own - _APART_DB:
+            self._others_level, self._others_until = float(min(others.max(), own - _OWN_RANGE_DB)), until
 
     def speech(self, since: int) -> NDArray[np.intp]:
         """The frames from `since` on that hold the speaker's speech, counted from the stream's start."""

@@ -131,6 +131,11 @@ def test_the_wake_phrase_is_heard_in_talk_that_never_pauses(kiosk):
     assert not any(intents(answers(kiosk, np.append(talk, spoken("switch the light on")), wake="wake")))
 
 
+def test_a_command_may_be_quieter_than_its_wake_phrase(kiosk):
+    speech = np.concatenate([spoken(TALK) / 2, spoken("hello computer"), spoken("switch the light on") / 2])
+    assert intents(answers(kiosk, speech, wake="wake")) == [None, "wake", "light"]
+
+
 @pytest.mark.parametrize("talkers", [1, 6])
 def test_the_wake_phrase_and_its_command_are_heard_over_other_voices(kiosk, talkers):
     others = sum(np.resize(spoken(TALK, 3 + n), 12 * RATE + 9000 * n)[-12 * RATE :] for n in range(talkers))
