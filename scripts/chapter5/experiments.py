@@ -1,7 +1,7 @@
 """Run the experiments of the thesis's chapter 5, and write the tables of docs/experiments.md.
 
     python scripts chapter5 ROBOCUP
-    python scripts chapter5 ROBOCUP --only text phones/converted --folds 1 --sample 100
+    python scripts chapter5 ROBOCUP --only text phones/converted --sample 50
 
 ROBOCUP holds part1.jsonl to part4.jsonl and their -gold files. Speech, models and results are cached, so an
 interrupted run resumes; after changing the learner, pass --fresh. Needs piper-tts.

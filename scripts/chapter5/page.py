@@ -10,7 +10,7 @@ _FIRST_HEADINGS = {
     "text": "Matching",
     "errors": "Simulated errors, matching",
     "phones": "Phones",
-    "paths": "Learned from, and tested on",
+    "paths": "Path, and test voice",
     "rounds": "Alignment",
     "variants": "Variants kept",
     "models": "Language model",

@@ -31,11 +31,11 @@ _HELD_OUT = 17  # Comments of each training part, on which a level of noise is t
 def rows() -> Iterator[Row]:
     for name, voice in ("training", SAME_VOICE), ("unheard", UNHEARD_VOICE):
         for path, (label, measure) in {
-            "phones": ("Recordings, phones only", by_recognised_phones),
-            "default": ("Recordings, the default learner", _by_sound),
-            "word-model": ("Written comments, the word model", _by_word_model),
+            "phones": ("Phones only", by_recognised_phones),
+            "default": ("Default learner", _by_sound),
+            "word-model": ("Word model", _by_word_model),
         }.items():
-            yield Row(f"paths/{path}/{name}", f"{label}; {name} voice", {}, partial(measure, voice))
+            yield Row(f"paths/{path}/{name}", f"{label}, {name} voice", {}, partial(measure, voice))
     for level in _NOISE_LEVELS:
         yield Row(f"noise/{level}", f"{level} dB", {}, partial(_trigram_in_noise, level))
     yield Row("models/text", "No speech: the normalised text", {"f1": 87.3}, _reference)
@@ -53,8 +53,6 @@ def _by_sound(voice: Take, bench: Workbench, fold: Fold) -> Figures:
 
 
 def _by_word_model(voice: Take, bench: Workbench, fold: Fold) -> Figures:
-    """Text is cheap to learn from, so this takes all the comments, however few recordings `fold` asks for."""
-    fold = replace(fold, lessons=None)
     model = bench.default_model("word-model", fold, lambda: fold.training(bench.corpus))
     return _parse_speech(model, "word-model", voice, bench, fold)
 
