@@ -32,10 +32,10 @@ def test_wyoming_is_closed_to_the_network_until_an_address_is_allowed():
     assert [is_allowed(f"192.168.1.{last}", allowed) for last in (5, 6)] == [True, False]
 
 
-@pytest.mark.parametrize("page", ["home.md", "reference.md"])
+@pytest.mark.parametrize("page", ["home.md", "actions.md"])
 def test_the_documented_actions_files_can_be_read(page, tmp_path, monkeypatch):
     monkeypatch.setenv("DOOR_TOKEN", "hush")
     monkeypatch.setattr("shutil.which", str)  # The programs are the reader's own.
-    text = re.search(r"```yaml\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)[1]
+    text = re.search(r"```yaml\n(broker:.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)[1]
     (tmp_path / "actions.yaml").write_text(text, "utf-8")
     assert all(read_actions(tmp_path / "actions.yaml").by_intent.values())
