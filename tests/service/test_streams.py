@@ -59,7 +59,7 @@ def test_a_value_that_is_not_allowed_gives_a_partial_result(demo, pcm):
 
 def test_half_an_utterance_from_a_client_that_left_is_not_acted_on(demo, pcm, until):
     with demo.listen() as socket:
-        socket.send(pcm(0, 0))
+        socket.send(pcm(0, 0)[:-16_000])  # It stops before the speaker pauses.
     until(lambda: not demo.server.server_state.tasks)
     assert not demo.heard
 
