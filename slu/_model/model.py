@@ -223,7 +223,7 @@ class Model:
 
     def _with_thresholds(self, thresholds: Mapping[str, float]) -> "Model":
         settings = self._parts.settings
-        check_thresholds(thresholds, self.intents, self._decoders.slots)
+        check_thresholds(thresholds, self.intents, self._decoders.commands)
         own = (settings.min_confidence or {}) | {name: float(value) for name, value in thresholds.items()}
         return self._changed(replace(self._parts, settings=replace(settings, min_confidence=own)))
 

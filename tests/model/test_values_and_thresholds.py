@@ -93,7 +93,7 @@ def test_an_intents_threshold_is_stored_and_only_raises_the_general_one(tmp_path
     "thresholds", [{"dance": 0.9}, {"call": 2}, {"call": "high"}, {"call(who: Mum)": 1}, 0.9]
 )
 def test_bad_thresholds_are_refused(thresholds):
-    with pytest.raises(SluError, match=r"unknown (intent|slot)|from 0 to 1|must map"):
+    with pytest.raises(SluError, match=r"unknown intent|has no slot|from 0 to 1|must map"):
         model_of(PHONE).update(min_confidence=thresholds)
 
 

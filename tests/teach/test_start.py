@@ -118,3 +118,12 @@ def test_a_model_that_cannot_learn_still_follows_removals(teacher, format_1_mode
     assert "heat" not in slu.Model.load(tmp_path / "old").intents
     with pytest.raises(slu.SluError, match="format 1"):
         home.settle()
+
+
+def test_a_threshold_follows_its_renamed_value_and_cannot_name_an_unknown_one(home):
+    with pytest.raises(slu.SluError, match="has no value 'atic'"):
+        home.holder.model.update(min_confidence={"open(room: atic)": 0.9})
+    change_outside(home, lambda model: model.update(min_confidence={"open(room: attic)": 0.9}))
+    home.settle().edit(edits.rename, "open", "loft: top", "room", '"attic"')
+    thresholds = home.settle(afresh=True).holder.model._thresholds
+    assert [thresholds.of(Meaning("open", {"room": room})) for room in ("loft: top", "hall")] == [0.9, 0]

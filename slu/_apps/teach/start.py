@@ -4,14 +4,14 @@ A model may come from elsewhere, or be changed by hand, by `slu update` or by `s
 adopts it: the model is copied to `start/`, its commands join the folder's, and learning goes on from it.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from slu._alignment_record import AlignmentRecord
 from slu._apps.teach import edits
-from slu._apps.teach.commands import following
+from slu._apps.teach.commands import Rename, following
 from slu._apps.teach.receipt import Receipt, fingerprint, read_receipt
 from slu._apps.teach.sentences import SOURCE
 from slu._apps.teach.takes import digest
@@ -28,6 +28,7 @@ from slu._model.bars import Bars
 from slu._model.model import Model
 from slu._model.parts import Acoustics, Format1Acoustics, ModelParts
 from slu._model.storage import GRAMMAR_FILE
+from slu._model.thresholds import command_named, name_of
 from slu._templates.library_file import read_stored, write_stored
 
 
@@ -125,7 +126,7 @@ def starting_model(
 
     was_take = [fingerprint(record.example) in receipt.examples for record in parts.alignments]
     parts = replace(parts, bars=Bars(), templates=_without_sources(parts, receipt.sources))
-    parts = _renamed(parts, name_now, receipt.inherited) if renames else parts
+    parts = _renamed(parts, renames, receipt.inherited) if renames else parts
     inherited = set(map(name_now, receipt.inherited))
     own = [record for record, is_take in zip(parts.alignments, was_take, strict=True) if is_take]
     stale = _intents_of(record for record in own if fingerprint(record.example) not in takes) - inherited
@@ -181,18 +182,19 @@ def _without_sources(parts: ModelParts, names: Collection[str]) -> str | None:
     return write_stored(replace(stored, templates=replace(stored.templates, sources=kept)))
 
 
-def _renamed(parts: ModelParts, name_now: Callable[[str], str], inherited: Collection[str]) -> ModelParts:
+def _renamed(parts: ModelParts, renames: Sequence[Rename], inherited: Collection[str]) -> ModelParts:
     """Only `inherited` commands are renamed in the grammar. The others are taught again under new names."""
+    intents = Model(parts).intents
 
     def own_name(intent: str) -> str:
-        return name_now(intent) if intent in inherited else intent
+        return following(renames, Meaning(intent)).intent if intent in inherited else intent
 
     def meaning(old: Meaning) -> Meaning:
         return Meaning(own_name(old.intent), old.slots)
 
     def threshold_now(name: str) -> str:
-        intent, bracket, slots = name.partition("(")
-        return name_now(name) if name_now(name) != name else name_now(intent) + bracket + slots
+        command = command_named(name, intents)
+        return name if (now := following(renames, command)) == command else name_of(now)
 
     def renamed(thresholds: dict[str, float] | None) -> dict[str, float] | None:
         return thresholds and {threshold_now(name): value for name, value in thresholds.items()}
