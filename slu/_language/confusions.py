@@ -23,8 +23,6 @@ _PRIOR_COUNT = 10.0
 _RAREST = 0.005
 """No kind of error is ruled out: even a dictionary gives a word several pronunciations."""
 _WORST_SCORE = -5.0
-_LARGEST = 100.0
-"""No score that was counted comes near this."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -47,7 +47,7 @@ class SecondLook:
         self._free_text = cache(lambda language: free_text(whisper, encoded, [language]))
 
     def __call__(self, hypothesis: Hypothesis, may_win: bool) -> Findings:
-        """A text that needs no second look, or is not worth one, keeps what its gaps say."""
+        """If the text needs no second look, or is not worth one, its findings come from its gaps alone."""
         tokens, _, gaps, rivals, _ = zip(*hypothesis.choices, strict=True)
         leads, doubted = np.zeros(len(tokens)), np.array(gaps) < _DOUBT
         if not doubted.any() or min(gaps) < _HOPELESS or not may_win:

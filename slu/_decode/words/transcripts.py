@@ -11,7 +11,7 @@ from slu._types import Samples
 
 _NO_SPEECH, _UNSURE = 0.6, -1.0
 """Whisper's own rule: there is no speech if it thinks so, and the text's mean log probability is this low."""
-_SURE = -0.8
+_SURE = -0.8  # A text with a lower mean log probability is too often made up to spell anything.
 _CUTTING_FRAMES = 250  # A long recording is cut at the quietest of a window's last frames.
 
 
