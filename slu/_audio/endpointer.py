@@ -129,7 +129,8 @@ class Endpointer:
             utterance = self._utterance(start, end)
             self._release_before(end)
             yield utterance
-        self._release_before((int(speech[0]) if len(speech) else now) - _REVISED_FRAMES)
+        needed = (int(speech[0]) if len(speech) else now) - _REVISED_FRAMES
+        self._release_before(min(needed, self._open[0]) if self._open else needed)
 
     def _utterance(self, start: int, end: int) -> Utterance:
         samples = np.concatenate(self._held[start - self._held_from : end - self._held_from])

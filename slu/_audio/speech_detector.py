@@ -41,8 +41,10 @@ A speaker stands out from the crowd by more than the same range."""
 _OVER_CROWD = (0.55, 0.37)
 """In a crowd, syllables and consonants must be this far on the way from the noise to the loudest speech."""
 _FEWEST_OTHERS, _APART_DB = 20, 4.0
+"""Other talk is set apart only after so many frames of it, and only if it is this much quieter."""
 _OWN_RANGE_DB = 11.0  # People call a wake phrase more loudly than they say the command.
-_OVER_OTHERS_DB = (2.0, -3.0)  # the same two, above the loudest talk in the background
+_OVER_OTHERS_DB = (2.0, -3.0)
+"""Syllables and consonants must be this far above the loudest talk in the background."""
 _MASKED_FRAMES = 3  # Other voices hide this much of the soft edges of a word.
 
 

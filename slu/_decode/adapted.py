@@ -28,7 +28,7 @@ _FEWEST_PATHS = 2
 _SPEECH_SCORE = -1.0  # A frame is speech if a pause scores less than this in it.
 _FITTING = -3.5  # for each frame of speech; other talk gets about -6
 _WORD_FRAMES = 6
-_PLAUSIBLE = 0.05
+_PLAUSIBLE = 0.05  # Waiting in vain costs little, so a small chance of being a command is enough.
 
 
 class Outlook(NamedTuple):

@@ -1,6 +1,7 @@
 """`model.stream`."""
 
 import gc
+import threading
 import tracemalloc
 import weakref
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 import slu
+from slu._apps.live.parse_options import ParseOptions
 
 
 def events_of(stream, blocks):
@@ -87,3 +89,33 @@ def test_a_model_that_was_replaced_is_not_kept_alive(model):
     old, stream.model = weakref.ref(stream.model), model
     gc.collect()
     assert old() is None
+
+
+def test_a_restriction_from_another_thread_outlives_a_change_of_model(model, monkeypatch):
+    stream, rehearse = model.stream(), ParseOptions.rehearse
+    other = threading.Thread(target=setattr, args=(stream, "intents", ["stop"]))
+
+    def slowly(options, model):
+        if not other.ident:
+            other.start()
+            other.join(0.3)
+        rehearse(options, model)
+
+    monkeypatch.setattr(ParseOptions, "rehearse", slowly)
+    stream.model = model
+    other.join()
+    assert list(stream.intents) == ["stop"]
+
+
+def test_a_restriction_that_comes_during_a_parse_holds_for_it(model, speech, monkeypatch):
+    stream, parse_all = model.stream(), slu.Model.parse_all
+
+    def interrupted(*arguments, **options):
+        found = parse_all(*arguments, **options)
+        if found[0].understood and stream.intents is None:
+            stream.intents = sorted(set(model.intents) - {found[0].intent})
+        return found
+
+    monkeypatch.setattr(slu.Model, "parse_all", interrupted)
+    events = events_of(stream, [speech.stream(1, "light", 2)])
+    assert stream.intents and not any(event.result.understood for event in events if event.result)

@@ -28,8 +28,8 @@ _TIE = 5.0  # Scores that are closer than this differ only by the grammar's weig
 _CLEAR_LEAD, _CLEAR_LEAD_IF_SLOW = 15.0, 150.0
 """The lead over every longer sentence that allows an answer at once. A slow speaker's phrase may be learned
 as one word, and then even its own start can fit it much worse than a shorter command does."""
-_SURE = 0.7
-_BROKEN_OFF = 25.0
+_SURE = 0.7  # A less confident command waits for the whole pause, in case more words explain it better.
+_BROKEN_OFF = 25.0  # A whole sentence that trails an unfinished one by this much was not meant to end there.
 
 
 @dataclass(frozen=True)

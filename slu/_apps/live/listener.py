@@ -173,7 +173,7 @@ class Listener:
             return
         # Other voices may have hidden its soft last words, so the sound of the pause is parsed too.
         wider = endpointer.so_far(with_pause=True) if wait and is_awake and endpointer.is_masked else None
-        if wider and (results := self._parse(wider))[0].understood:
+        if wider and (results := unless_broken_off(paused.outlook, self._parse(wider)))[0].understood:
             endpointer.cut(wider.end)
             yield from self._give(results, wider)
         else:
@@ -240,11 +240,14 @@ class Listener:
         if not self._is_worth_parsing(utterance):
             return [_ignored(utterance)]
         options = self.options
+        allowed = options
         if self.gate and options.intents is not None:
-            options = replace(options, intents=[*options.intents, self.gate.intent])
-        found = options.applied_to(self.model).parse_all(
-            utterance.samples, SAMPLE_RATE, **options.for_audio()
+            allowed = replace(options, intents=[*options.intents, self.gate.intent])
+        found = allowed.applied_to(self.model).parse_all(
+            utterance.samples, SAMPLE_RATE, **allowed.for_audio()
         )
+        if options != self.options:  # Another thread changed what may be said.
+            return self._parse(utterance)
         return [placed(each, utterance.start, utterance.end) for each in found]
 
 

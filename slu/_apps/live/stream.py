@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable, Mapping
 from dataclasses import fields, replace
+from threading import Lock
 from typing import Any
 
 from slu._apps.live.devices import find_device
@@ -21,10 +22,11 @@ from slu._types import SAMPLE_RATE, Samples, Seconds
 class _Controls:
     """Set `intents`, `values` or `model`, from any thread, to change what may be said next."""
 
-    __slots__ = ("_listener",)  # A misspelt restriction must not pass for one that holds.
+    __slots__ = ("_listener", "_lock")  # A misspelt restriction must not pass for one that holds.
 
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
+        self._lock = Lock()  # Without it, one slow change would put back what another had replaced.
 
     @property
     def model(self) -> Model:
@@ -33,7 +35,8 @@ class _Controls:
 
     @model.setter
     def model(self, model: Model) -> None:
-        self._listener.change(model, self._listener.options)
+        with self._lock:
+            self._listener.change(model, self._listener.options)
 
     @property
     def intents(self) -> Iterable[str] | None:
@@ -42,7 +45,7 @@ class _Controls:
 
     @intents.setter
     def intents(self, intents: Iterable[str] | None) -> None:
-        self._listener.change(self.model, replace(self._listener.options, intents=listed_intents(intents)))
+        self._restrict(intents=listed_intents(intents))
 
     @property
     def values(self) -> Mapping[str, Iterable[Value]] | None:
@@ -51,7 +54,11 @@ class _Controls:
 
     @values.setter
     def values(self, values: Mapping[str, Iterable[Value]] | None) -> None:
-        self._listener.change(self.model, replace(self._listener.options, values=listed_values(values)))
+        self._restrict(values=listed_values(values))
+
+    def _restrict(self, **changes: Any) -> None:
+        with self._lock:
+            self._listener.change(self.model, replace(self._listener.options, **changes))
 
 
 class Stream(_Controls):
