@@ -23,3 +23,7 @@ class Example:
     speaker: str | None = None
     source: str = field(default="", compare=False)
     """Where the example was read, such as `train.jsonl:17`, for messages."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.meanings, list):  # An example must be hashable.
+            object.__setattr__(self, "meanings", tuple(self.meanings))

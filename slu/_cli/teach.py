@@ -31,7 +31,7 @@ def teach(
     ] = None,
     device: Device = None,
     pause: Annotated[
-        float | None, typer.Option(metavar="SECONDS", help="The silence that ends a take. By default 1.")
+        float | None, typer.Option(metavar="SECONDS", help="The silence that ends a take. The default is 2.")
     ] = None,
     effort: options.Effort = 1.0,
     jobs: options.Jobs = None,

@@ -11,7 +11,6 @@ from slu._apps.teach.lessons import learn_afresh, own_model
 from slu._apps.teach.prompts import plan_prompts
 from slu._apps.teach.start import obeyed_by
 from slu._apps.teach.workbook import Workbook, is_model
-from slu._audio.endpointer import PAUSE
 from slu._cli.console import INTERRUPTED, counted, printable
 from slu._cli.live_output import print_results
 from slu._cli.questions import ask_for_commands, confirm, listed
@@ -28,6 +27,8 @@ from slu._types import Seconds
 _EXTRA_TAKES = 2
 _SECONDS_A_TAKE = 6
 
+_TAKE_PAUSE: Seconds = 2.0  # With a shorter one, a slow speaker would store half a command.
+
 
 def run_teaching(
     folder: Path,
@@ -40,7 +41,7 @@ def run_teaching(
 ) -> int:
     """The exit status."""
     # Whatever can be refused is refused before anybody types or speaks.
-    take_pause = PAUSE if pause is None else checked_pause(pause)
+    take_pause = _TAKE_PAUSE if pause is None else checked_pause(pause)
     device, workbook = find_device(device_name), Workbook(folder)
     workbook.examples()
     if is_model(workbook.model):

@@ -65,7 +65,9 @@ def _load(folder: Path) -> ModelParts:
     if not folder.exists():
         raise SluError(f"{folder}: no such model; `slu learn EXAMPLES -o MODEL` makes one")
     if not (folder / HEADER_FILE).is_file():
-        raise SluError(f"{folder}: is not a model, which is a folder with a {HEADER_FILE} in it")
+        inner = folder / "model"  # where a teaching folder keeps it
+        advice = f"; did you mean {inner}?" if (inner / HEADER_FILE).is_file() else ""
+        raise SluError(f"{folder}: is not a model, which is a folder with a {HEADER_FILE} in it{advice}")
     header = read_header(folder)
     for name in header.files:
         if name not in (GRAMMAR_FILE, LEXICON_FILE, ALIGNMENTS_FILE) and not (folder / name).exists():
@@ -240,7 +242,7 @@ def _replaceable_files(folder: Path, force: bool, seen: Mapping[Path, str]) -> l
                 f"{folder}: was changed after this model was loaded from it; load it again and repeat "
                 "the change, or give force=True to lose what was changed"
             )
-        advice = "choose another folder, or give --force (force=True) to lose"
+        advice = "add to it with `slu update`, choose another folder, or give --force (force=True) to lose"
         for name in [*_edited_files(folder, header), *header.edited]:
             raise SluError(f"{folder / name}: was edited by hand; {advice} the edit")
         if header.changes or RECEIPT_FILE in header.files:

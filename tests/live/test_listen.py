@@ -50,7 +50,7 @@ def test_the_wake_phrase_and_a_command_in_one_breath(model, speech):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"wake": "hello"}, "wake phrase must be one of blinds, heat"),
+        ({"wake": "hello"}, "by its intent, one of blinds, heat"),
         ({"pause": 0}, "pause must be from"),
         ({"pause": float("nan")}, "pause must be from"),
         ({"rate": 16}, "sample rate"),

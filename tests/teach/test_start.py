@@ -127,3 +127,5 @@ def test_a_threshold_follows_its_renamed_value_and_cannot_name_an_unknown_one(ho
     home.settle().edit(edits.rename, "open", "loft: top", "room", '"attic"')
     thresholds = home.settle(afresh=True).holder.model._thresholds
     assert [thresholds.of(Meaning("open", {"room": room})) for room in ("loft: top", "hall")] == [0.9, 0]
+    home.edit(edits.choose, {"use_start": False})
+    assert home.settle(afresh=True).holder.model._thresholds.of(Meaning("open", {"room": "loft: top"})) == 0.9

@@ -84,7 +84,7 @@ class Listener:
             )
         if self.gate and self.gate.intent not in model.intents:
             intents = ", ".join(model.intents)
-            raise SluError(f"the wake phrase must be one of {intents}, not {self.gate.intent!r}")
+            raise SluError(f"name the wake phrase by its intent, one of {intents}, not {self.gate.intent!r}")
         options.rehearse(model)
         Patience.of(model, self._pause)  # This and the spotter are slow only the first time.
         if self.gate:

@@ -11,7 +11,7 @@ from slu._apps.teach.health import heard_as
 from slu._apps.teach.receipt import Receipt, digest_of, fingerprint
 from slu._apps.teach.sentences import typed_source
 from slu._apps.teach.settings import SETTINGS_FILE
-from slu._apps.teach.start import adopt, receipt_of, starting_model
+from slu._apps.teach.start import adopt, receipt_of, starting_model, with_start_thresholds
 from slu._apps.teach.takes import digest
 from slu._apps.teach.workbook import Workbook, is_model
 from slu._corpus.reading import read_examples
@@ -97,6 +97,7 @@ class Lesson:
             except DownloadError as error:
                 advice = f'For a teaching folder, these are "encoder" and "word_model" in {SETTINGS_FILE}'
                 raise SluError(f"{error}. {advice}") from error
+            model = with_start_thresholds(self.workbook, model)
         # Learning doubts a take that sounds like another command, but an update believes it.
         vouched = (self.examples[key] for key in self.checked)
         if misread := [each for each in vouched if heard_as(model, each) not in (each.meanings or [None])]:

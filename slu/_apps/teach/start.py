@@ -134,6 +134,16 @@ def starting_model(
     return Model(parts), {fingerprint(record.example) for record in parts.alignments}
 
 
+def with_start_thresholds(workbook: Workbook, model: Model) -> Model:
+    """A threshold that guards a door must hold even for a model that is not built on the starting model."""
+    with suppress(SluError):  # There may be no starting model, or a damaged one that was set aside.
+        start = Model.load(workbook.start)._parts
+        since = (read_receipt(start.receipt) or Receipt()).renames
+        kept = _renamed(start, workbook.wanted.renames[since:], ()).settings.min_confidence
+        model = Model(replace(model._parts, settings=replace(model._parts.settings, min_confidence=kept)))
+    return model
+
+
 def _without(parts: ModelParts, intents: set[str]) -> ModelParts:
     model = Model(parts)
     for intent in sorted(intents.intersection(model.intents)) if intents and parts.grammar.rules else ():

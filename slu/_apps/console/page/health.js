@@ -76,7 +76,7 @@ function verdictCard({ health: { verdict, served, left_out } }) {
         "p",
         "It has learned these takes, so new utterances will fare worse. ",
         left_out.verdict !== "untested" &&
-          `With each left out of learning, it got ${left_out.commands.right ?? 0} of ${counted(unaided, "take")} right. With so many, the true share could be as low as ${percent(left_out.at_least)}.`,
+          `With each left out of learning, it got ${left_out.commands.right ?? 0} of ${counted(unaided, "take")} right. With so few takes, the true share could be as low as ${percent(left_out.at_least)}.`,
       ),
     h(
       "div.row",

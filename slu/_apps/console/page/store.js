@@ -20,7 +20,8 @@ export const watch = (watcher) => watchers.push(watcher);
 export const redraw = () => watchers.forEach((watcher) => watcher());
 
 /** Choices that belong to this browser, not to the folder. */
-export const preferences = { speaker: "", handsFree: false, pause: 1, lead: 0, beep: true, device: "" };
+// With a shorter pause, a slow speaker would store half a command. Space ends a take at once.
+export const preferences = { speaker: "", handsFree: false, pause: 2, lead: 0, beep: true, device: "" };
 try {
   Object.assign(preferences, JSON.parse(localStorage.getItem("slu")));
 } catch {
