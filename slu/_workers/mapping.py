@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from slu._errors import SluError
 
 Item = TypeVar("Item")
@@ -40,10 +42,16 @@ def map_in_order(
     items = chain(head, items)
     tiny = len(head) <= 1 or (len(head) <= TINY_BATCH and jobs in (None, 1))
     if tiny or (jobs == 1 and on_crash is None):
-        return map(function, items)
+        return _map_here(function, items)
     from slu._workers.processes import map_in_processes
 
     return map_in_processes(function, items, jobs, on_crash or _give_up)
+
+
+def _map_here(function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
+    """A clip's matrices are so small that further BLAS threads only burn time waiting for each other."""
+    with threadpool_limits(1, "blas"):
+        yield from map(function, items)
 
 
 def _give_up(item: object) -> Output:  # type: ignore[type-var]
