@@ -51,6 +51,18 @@ def words_of(graph: Graph) -> frozenset[str]:
     return frozenset(arc.word for arc in graph.arcs if arc.word is not None)
 
 
+def has_sentence(graph: Graph, words: Sequence[str]) -> bool:
+    """Whether some whole path has just these words."""
+    size = graph.node_count  # Each count of words said has its own copy of the nodes.
+    links = [
+        (said * size + arc.source, (said + bool(arc.word)) * size + arc.target)
+        for arc in graph.arcs
+        for said in range(len(words) + 1)
+        if arc.word is None or arc.word in words[said : said + 1]
+    ]
+    return len(words) * size + graph.final in reachable(graph.start, links)
+
+
 def restrict(graph: Graph, intents: Collection[str] | None) -> Graph:
     """Only the paths of `intents`, at their old weights. None keeps them all."""
     if intents is None:

@@ -19,7 +19,10 @@ from slu._acoustics.statistics import WordKey
 from slu._alignment_record import AlignmentRecord
 from slu._decode.decoder import THRESHOLD
 from slu._errors import SluError
+from slu._grammar.corrections import corrected_graph
 from slu._grammar.lexicon import Lexicon
+from slu._grammar.meanings import restrict_to_meaning
+from slu._grammar.paths import has_sentence
 from slu._learn.holding_out import estimate as estimate_accuracy
 from slu._learn.induced import fit_of, with_patterns, with_words
 from slu._learn.induction.candidates import Contexts
@@ -122,8 +125,8 @@ class _Loop:
             }
             # The last round changes no form, so that its states belong to the grammar that is kept.
             if 0 < done < _ROUNDS - 1:
-                if any(take.label and own.words and not own.reading for take, own in outcomes.items()):
-                    self._start = replace(self._start, forgotten=None)  # It has been taught a new meaning.
+                if self._renames_the_forgotten(outcomes):
+                    self._start = replace(self._start, forgotten=None)
                 if done == _ROUNDS - 2:
                     trusted = self._without_needless_forms(aligner, trusted)
                 self._reword(trusted)
@@ -184,6 +187,26 @@ class _Loop:
             is_first or (self._labels_are_sure and bool(forced.pattern))
         )
         return is_own_wording or forced.regret <= _MOST_REGRET
+
+    def _renames_the_forgotten(self, outcomes: _Outcomes) -> bool:
+        """Whether a take gives a new meaning to a forgotten sentence, which must then stop being its rival.
+
+        The take either sounds like that sentence, or was aligned with its very words.
+        """
+        if not self._start.forgotten:
+            return False
+        before, kept = corrected_graph(self._start.forgotten.grammar), Decoders(self._start).graph
+
+        def has_its_words(forced: ForcedAlignment) -> bool:
+            words = [word.name for word in forced.words]
+            is_new = not (restrict_to_meaning(before, forced.meaning) or has_sentence(kept, words))
+            return is_new and has_sentence(before, words)
+
+        return any(
+            (own.words and not own.reading) or (own.forced and has_its_words(own.forced))
+            for take, own in outcomes.items()
+            if take.label
+        )
 
     def _contradicted(self, outcomes: _Outcomes) -> set[Take]:
         """The takes that plainly say another command, where other takes show how their own is said.
