@@ -262,9 +262,10 @@ def test_a_pending_redo_follows_a_rename_and_a_slow_upload_arrives(start, visit,
 
     # The page's own time limits are read, not waited for.
     page.evaluate(
-        "{ const real = AbortSignal.timeout; AbortSignal.timeout = (ms) => real(window.limit = ms) }; 0"
+        "{ const real = AbortSignal.timeout; window.limits = [];"
+        "AbortSignal.timeout = (ms) => (limits.push(ms), real(ms)) }; 0"
     )
-    page.route("**/console/takes?*", lambda route: held.append((route, page.evaluate("limit"))))
+    page.route("**/console/takes?*", lambda route: held.append((route, max(page.evaluate("limits")))))
     page.route("**/console/state?*", lambda route: None)
     upload(user, "again.wav", wave_of(clip()), "Upload")
     while not held:

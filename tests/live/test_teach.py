@@ -57,7 +57,7 @@ def test_commands_take_turns_and_a_later_plan_is_only_what_is_lacking():
     ],
 )
 def test_a_poor_take_is_named(speech, spoil, fault):
-    samples = spoil(speech.stream(1, "light", 3) / np.float32(32768))
+    samples = spoil(speech.stream(1, "light", 2) / np.float32(32768))
     take = hear_take(np.array_split(samples, len(samples) // 800), Endpointer())
     assert take.fault is None if fault is None else take.fault.startswith(fault)
 
