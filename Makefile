@@ -52,7 +52,7 @@ $(VENV)/.demo-installed: pyproject.toml | $(BIN)/uv
 
 $(VENV)/.test-installed: pyproject.toml | $(BIN)/uv
 	$(UV) pip install --python $(VENV) --editable '.[test]'
-	@# The oracle for Rhasspy's format. It pins old libraries, but works with the current ones.
+	@# The oracle for Rhasspy's format. It pins old networkx and num2words, but works with the current ones.
 	$(UV) pip install --python $(VENV) --no-deps rhasspy-nlu==0.4.0
 	touch $@
 
